@@ -8,8 +8,8 @@ from functools import cache
 import mne
 import numpy as np
 
-from bci_app.acquisition.errors import ChannelError
-from bci_app.acquisition.signal import Samples
+from bci_app.acquisition.chunks import Samples
+from bci_app.errors import ChannelError
 
 PRESETS = {
     name: tuple(channels.split())

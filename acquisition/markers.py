@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from bci_app.acquisition.errors import BciError
+from bci_app.errors import BciError
 
 CLASSES = ("left_hand", "right_hand", "both_hands", "feet", "tongue")
 REST, UNKNOWN, REJECTED, IGNORED = "rest", "unknown", "rejected", "ignored"

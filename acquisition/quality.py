@@ -5,7 +5,7 @@ from enum import Enum
 import numpy as np
 from numpy.typing import NDArray
 
-from bci_app.acquisition.signal import Samples
+from bci_app.acquisition.chunks import Samples
 from bci_app.acquisition.units import amplitude_spectrum, band_amplitude
 
 FLAT_S = 0.15

@@ -7,9 +7,9 @@ import numpy as np
 import scipy
 
 from bci_app.acquisition.channels import positions
-from bci_app.acquisition.errors import BciError
+from bci_app.acquisition.chunks import SIMULATED, Chunk, Marker, Samples, SourceInfo
 from bci_app.acquisition.markers import CLASSES, PAUSE, REST
-from bci_app.acquisition.signal import SIMULATED, Chunk, Marker, Samples, SourceInfo
+from bci_app.errors import BciError
 
 CHANNELS = ("Fp1", "Fp2", "Fz", "FC3", "FCz", "FC4", "C5", "C3", "Cz", "C4", "C6", "CP3", "CPz", "CP4", "Pz", "Oz")
 DEFAULT_SKILL = 0.8

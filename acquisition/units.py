@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bci_app.acquisition.signal import Samples
+from bci_app.acquisition.chunks import Samples
 
 _SMALLEST_UV = 0.3  # the 8-30 Hz amplitude of EEG lies between this and a thousand times this
 

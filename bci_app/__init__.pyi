@@ -1,8 +1,8 @@
-from .acquisition.errors import BciError as BciError
-from .acquisition.files import read_recording as read_recording
+from .acquisition.files.opening import read_recording as read_recording
 from .calibration.from_recordings import calibrate as calibrate
-from .calibration.profile import Profile as Profile
-from .estimator import MotorImageryClassifier as MotorImageryClassifier
-from .live import decisions as decisions
-from .outputs.settings import OutputSettings as OutputSettings
-from .replaying import replay as replay
+from .calibration.profiles.profile import Profile as Profile
+from .control.outputs.settings import OutputSettings as OutputSettings
+from .errors import BciError as BciError
+from .live.loop import decisions as decisions
+from .offline.estimator import MotorImageryClassifier as MotorImageryClassifier
+from .offline.replaying import replay as replay

@@ -15,7 +15,7 @@ import torchvision
 from torch import nn
 from torch.nn import functional
 
-from bci_app.calibration.fine_tuning import checked_device
+from bci_app.calibration.training.fine_tuning import checked_device
 from bci_app.models import HabituationNorm
 
 from .speed.networks import activation_megabytes

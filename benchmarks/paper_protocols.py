@@ -7,7 +7,7 @@ import sys
 
 import pandas as pd
 
-from bci_app.acquisition.recording import Recording
+from bci_app.acquisition.files.recording import Recording
 from bci_app.cli import main
 
 from .calibration.data import CACHE, files, graz_day

@@ -11,8 +11,8 @@ import time
 import numpy as np
 import psutil
 
-from bci_app.acquisition.signal import Chunk, SourceInfo
-from bci_app.controlling import LiveControl
+from bci_app.acquisition.chunks import Chunk, SourceInfo
+from bci_app.live.controlling import LiveControl
 
 from .speed.inputs import profile_for, simulated
 from .speed.latency import in_window, measure

@@ -7,24 +7,24 @@ from datetime import UTC, datetime
 import numpy as np
 
 from bci_app.acquisition.channels import columns_of, have_positions
-from bci_app.acquisition.errors import CalibrationError
+from bci_app.acquisition.chunks import Chunk, Samples, SourceInfo
+from bci_app.acquisition.files.recording import Cue
 from bci_app.acquisition.markers import CLASSES, REST, ordered_classes, spoken
-from bci_app.acquisition.recording import Cue
 from bci_app.acquisition.ring import Ring
-from bci_app.acquisition.signal import Chunk, Samples, SourceInfo
-from bci_app.calibration.base_model import INTENT, BaseModel
 from bci_app.calibration.conditioning import Conditioner
 from bci_app.calibration.evidence import outputs_of, probabilities
 from bci_app.calibration.faults import Signal, frame_faults, loudness
-from bci_app.calibration.learner import Learner, Stretch
-from bci_app.calibration.profile import Profile
-from bci_app.calibration.recipe import Recipe
+from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.scoring import Assessment
 from bci_app.calibration.spans import Span, spans_of
 from bci_app.calibration.thresholds import DEFAULT_FALSE_PER_MINUTE, fit_thresholds, sustained_peaks
+from bci_app.calibration.training.base_model import INTENT, BaseModel
+from bci_app.calibration.training.learner import Learner, Stretch
+from bci_app.calibration.training.recipe import Recipe
 from bci_app.calibration.trial_map import TrialMap
 from bci_app.calibration.trials import TrialLog
-from bci_app.models.alignment import BLOCK_LENGTH, MEMORY_BLOCKS, Aligner
+from bci_app.errors import CalibrationError
+from bci_app.models.stream.alignment import BLOCK_LENGTH, MEMORY_BLOCKS, Aligner
 
 _HISTORY_LENGTH = MEMORY_BLOCKS * BLOCK_LENGTH
 _SHORTEST, _FREE_REST_LENGTH, _FEEDBACK_LENGTH = 100, 1500, 200

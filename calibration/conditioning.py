@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bci_app.acquisition.chunks import Chunk, Samples
 from bci_app.acquisition.quality import DeadSignalDetector
-from bci_app.acquisition.signal import Chunk, Samples
-from bci_app.models.alignment import BLOCK_LENGTH, Mask
-from bci_app.models.signal_chain import RATE_HZ, SignalChain
+from bci_app.models.stream.alignment import BLOCK_LENGTH, Mask
+from bci_app.models.stream.filtering import RATE_HZ, SignalChain
 
 _RESTART_LENGTH = 24  # the filter's start-up transient
 

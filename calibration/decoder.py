@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bci_app.acquisition.signal import Chunk, Samples
-from bci_app.calibration.base_model import FILTERS, INTENT, STRIDE
+from bci_app.acquisition.chunks import Chunk, Samples
 from bci_app.calibration.conditioning import Conditioner
 from bci_app.calibration.evidence import evidence, outputs_of
 from bci_app.calibration.faults import FRAME_SPAN, frame_faults, loudness
-from bci_app.calibration.profile import Profile
-from bci_app.models.alignment import BLOCK_LENGTH, Aligner, Mask
-from bci_app.models.frozen import FeatureStream
+from bci_app.calibration.profiles.profile import Profile
+from bci_app.calibration.training.base_model import FILTERS, INTENT, STRIDE
+from bci_app.models.shallow.frozen import FeatureStream
+from bci_app.models.stream.alignment import BLOCK_LENGTH, Aligner, Mask
 
 _WARM_UP_BLOCKS = 10
 _HOLD_BLOCKS, _HOLD_EVIDENCE, _LONGEST_HOLD_BLOCKS = 7, 0.45, 120

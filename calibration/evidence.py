@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit, softmax
 
+from bci_app.acquisition.chunks import Samples
 from bci_app.acquisition.markers import CLASSES
-from bci_app.acquisition.signal import Samples
-from bci_app.calibration.base_model import INTENT, STRIDE
-from bci_app.models.signal_chain import RATE_HZ
+from bci_app.calibration.training.base_model import INTENT, STRIDE
+from bci_app.models.stream.filtering import RATE_HZ
 
 FRAME_S = STRIDE / RATE_HZ
 WINDOW_FRAMES = 28  # 2 s of signal

@@ -5,9 +5,9 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from bci_app.acquisition.signal import Samples
-from bci_app.calibration.base_model import POOL_LENGTH, STRIDE, TAPS
-from bci_app.models.alignment import Aligner, Mask
+from bci_app.acquisition.chunks import Samples
+from bci_app.calibration.training.base_model import POOL_LENGTH, STRIDE, TAPS
+from bci_app.models.stream.alignment import Aligner, Mask
 
 FRAME_SPAN = TAPS - 1 + POOL_LENGTH
 _LOUD, _QUIET = 15.0, 0.01  # times the usual aligned power

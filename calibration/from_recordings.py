@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Literal
 from threadpoolctl import threadpool_limits
 
 from bci_app.acquisition.channels import have_positions, parse_names, standard_name
-from bci_app.acquisition.errors import CalibrationError
-from bci_app.acquisition.files import FilePath
+from bci_app.acquisition.files.opening import FilePath
+from bci_app.acquisition.files.recording import Recording, Source, open_recordings
 from bci_app.acquisition.markers import CLASSES, REST, UNKNOWN, Events, events_advice, ordered_classes, spoken
-from bci_app.acquisition.recording import Recording, Source, open_recordings
-from bci_app.calibration.base_model import BaseModel, shipped_base
-from bci_app.calibration.profile import Profile
-from bci_app.calibration.recipe import Recipe
+from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.spans import spans_of
 from bci_app.calibration.thresholds import DEFAULT_FALSE_PER_MINUTE, check_false_rate
-from bci_app.models.signal_chain import RATE_HZ
+from bci_app.calibration.training.base_model import BaseModel, shipped_base
+from bci_app.calibration.training.recipe import Recipe
+from bci_app.errors import CalibrationError
+from bci_app.models.stream.filtering import RATE_HZ
 
 if TYPE_CHECKING:
     from bci_app.calibration.calibrator import Calibrator

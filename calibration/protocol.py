@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bci_app.acquisition.errors import CalibrationError
+from bci_app.acquisition.chunks import Chunk, Marker
 from bci_app.acquisition.markers import IMAGERY_S, REST, ordered_classes
-from bci_app.acquisition.signal import Chunk, Marker
 from bci_app.acquisition.simulator import SimulatedPerson
+from bci_app.errors import CalibrationError
 
 FREE_REST_S = 30.0
 TRIALS_PER_CLASS = 20

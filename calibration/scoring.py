@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import bdtrc, logsumexp
 
-from bci_app.acquisition.signal import Samples
+from bci_app.acquisition.chunks import Samples
 
 _Z = 1.96
 _PROOF, _PROMISE = 20.0, 4.0  # e-values: 20 is a 5% risk, however often it is looked at

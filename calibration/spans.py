@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bci_app.acquisition.files.recording import Cue
 from bci_app.acquisition.markers import IMAGERY_S, REST
-from bci_app.acquisition.recording import Cue
-from bci_app.models.signal_chain import RATE_HZ
+from bci_app.models.stream.filtering import RATE_HZ
 
 CUE_RESPONSE_S = 0.5  # holds the brain's response to the picture, which self-paced control lacks
 RECOVERY_S = 1.0  # the rhythms take this long to return after imagery

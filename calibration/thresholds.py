@@ -7,9 +7,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import expit, logit
 
-from bci_app.acquisition.errors import BciError
-from bci_app.acquisition.signal import Samples
+from bci_app.acquisition.chunks import Samples
 from bci_app.calibration.evidence import FRAME_S, evidence, window_means
+from bci_app.errors import BciError
 
 DEFAULT_FALSE_PER_MINUTE = 2.0
 FALSE_PER_MINUTE_RANGE = (0.25, 8.0)

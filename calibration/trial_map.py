@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from bci_app.acquisition.signal import Samples
-from bci_app.calibration.base_model import FILTERS, INTENT
-from bci_app.models.alignment import matrix_power
+from bci_app.acquisition.chunks import Samples
+from bci_app.calibration.training.base_model import FILTERS, INTENT
+from bci_app.models.stream.alignment import matrix_power
 
 _DIRECTIONS = np.cos(np.pi * np.arange(1, INTENT + 2)[:, None] * (np.arange(FILTERS) + 0.5) / FILTERS * 3)
 _FEATURE_WEIGHT, _INTENT_WEIGHT = 0.3, 0.5

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from bci_app.acquisition.signal import Samples
-from bci_app.calibration.base_model import FILTERS, INTENT
+from bci_app.acquisition.chunks import Samples
 from bci_app.calibration.evidence import outputs_of, probabilities
 from bci_app.calibration.scoring import Assessment, Score, log_e_value
 from bci_app.calibration.thresholds import DWELL_FRAMES
+from bci_app.calibration.training.base_model import FILTERS, INTENT
 from bci_app.calibration.trial_map import TrialMap
 
 

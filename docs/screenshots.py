@@ -19,12 +19,12 @@ def main(folder, dark, everything):
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
-    from bci_app.calibration.store import UserStore
-    from bci_app.gui import connect_screen
+    from bci_app.calibration.profiles.store import UserStore
     from bci_app.gui.application import show_errors_in
     from bci_app.gui.main_window import MainWindow
+    from bci_app.gui.screens import connect as connect_screen
     from bci_app.gui.theme import DARK, LIGHT, apply_theme
-    from bci_app.live import Link, SourceSpec
+    from bci_app.live.loop import Link, SourceSpec
 
     connect_screen.own_configuration = lambda: None  # as a user with no LSL settings of their own sees it
     application = QApplication([])

@@ -1,4 +1,4 @@
-from .conversion import replace_batch_norm as replace_batch_norm
 from .ghn import GHNAutoAssociator as GHNAutoAssociator
-from .habituation import HabituationNorm as HabituationNorm
-from .network import HNShallowFBCSPNet as HNShallowFBCSPNet
+from .norms.conversion import replace_batch_norm as replace_batch_norm
+from .norms.habituation import HabituationNorm as HabituationNorm
+from .shallow.network import HNShallowFBCSPNet as HNShallowFBCSPNet

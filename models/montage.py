@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bci_app.models.alignment import matrix_power
-from bci_app.models.signal_chain import Samples
+from bci_app.models.stream.alignment import matrix_power
+from bci_app.models.stream.filtering import Samples
 
 _KERNEL_WIDTH = 0.45  # on the unit sphere; neighbours in the 10-10 system lie 0.3 apart
 

@@ -12,7 +12,7 @@ import pytest
 from support.signals import simulated_raw
 
 import bci_app
-from bci_app.calibration.store import UserStore
+from bci_app.calibration.profiles.store import UserStore
 from bci_app.cli import main
 
 mne.set_log_level("error")

@@ -11,11 +11,11 @@ from support.graz_files import make_runs, write_gdf, write_labels
 from support.signals import microvolts, simulated_raw
 from support.streams import Amplifier, unique_name
 
-from bci_app.acquisition.recorder import Recorder
-from bci_app.acquisition.signal import Chunk, SourceInfo
-from bci_app.calibration.store import UserStore
+from bci_app.acquisition.chunks import Chunk, SourceInfo
+from bci_app.acquisition.files.recorder import Recorder
+from bci_app.calibration.profiles.store import UserStore
 from bci_app.cli.parser import build_parser
-from bci_app.models.network import ShallowFBCSPNet
+from bci_app.models.shallow.network import ShallowFBCSPNet
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from bci_app.acquisition.errors import BciError
 from bci_app.cli.parser import build_parser
+from bci_app.errors import BciError
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -2,12 +2,12 @@
 
 from argparse import Namespace
 
-from bci_app.acquisition.errors import BciError
-from bci_app.acquisition.recording import open_recordings
+from bci_app.acquisition.files.recording import open_recordings
 from bci_app.calibration.from_recordings import calibrate
-from bci_app.calibration.store import UserStore
+from bci_app.calibration.profiles.store import UserStore
 from bci_app.calibration.thresholds import DEFAULT_FALSE_PER_MINUTE, check_false_rate
 from bci_app.cli.terminal import profile_lines, progress_bar, show
+from bci_app.errors import BciError
 
 
 def run(arguments: Namespace) -> None:

@@ -4,15 +4,15 @@ import time
 from argparse import Namespace
 
 from bci_app.acquisition.channels import parse_names, placement_advice
-from bci_app.acquisition.errors import BciError, CalibrationError, StreamError
 from bci_app.acquisition.markers import REST, events_advice, spoken
-from bci_app.calibration.profile import Profile
-from bci_app.calibration.store import UserStore
+from bci_app.calibration.profiles.profile import Profile
+from bci_app.calibration.profiles.store import UserStore
 from bci_app.cli.terminal import progress_bar, tell
-from bci_app.live import Event, Link, SourceSpec, Status
-from bci_app.live_calibration import LiveCalibration, Phase, Plan
+from bci_app.errors import BciError, CalibrationError, StreamError
+from bci_app.live.guided_calibration import LiveCalibration, Phase, Plan
+from bci_app.live.loop import Event, Link, SourceSpec, Status
+from bci_app.live.session import Session
 from bci_app.palette import ARROWS
-from bci_app.session import Session
 
 _POLL_S, _PLAYBACK_ENDED_S = 0.02, 5.0
 

@@ -7,13 +7,13 @@ from argparse import Namespace
 from contextlib import closing, suppress
 
 from bci_app.acquisition.channels import parse_names
-from bci_app.acquisition.errors import BciError
 from bci_app.acquisition.markers import class_name
-from bci_app.calibration.store import UserStore
+from bci_app.calibration.profiles.store import UserStore
 from bci_app.cli.terminal import decision_line, tell
-from bci_app.controller import SETTLE_S
-from bci_app.live import Event, Link, LiveLoop, SittingStarted, Status, decisions
-from bci_app.outputs.settings import OutputSettings
+from bci_app.control.controller import SETTLE_S
+from bci_app.control.outputs.settings import OutputSettings
+from bci_app.errors import BciError
+from bci_app.live.loop import Event, Link, LiveLoop, SittingStarted, Status, decisions
 
 
 class _Narrator:

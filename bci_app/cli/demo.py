@@ -3,14 +3,14 @@
 from argparse import Namespace
 from dataclasses import asdict
 
+from bci_app.acquisition.files.recording import Cue
 from bci_app.acquisition.markers import REST, spoken
-from bci_app.acquisition.recording import Cue
 from bci_app.acquisition.simulator import SimulatedPerson
-from bci_app.calibration.base_model import shipped_base
 from bci_app.calibration.decoder import Decoder
 from bci_app.calibration.protocol import Protocol, Step, perform
+from bci_app.calibration.training.base_model import shipped_base
 from bci_app.cli.terminal import decision_line, profile_lines, progress_bar, show, tell
-from bci_app.controller import SETTLE_S, Controller
+from bci_app.control.controller import SETTLE_S, Controller
 
 _CLASSES = ("left_hand", "right_hand")
 

@@ -6,10 +6,10 @@ from itertools import product
 from pathlib import Path
 
 from bci_app.acquisition.channels import parse_names, standard_name
-from bci_app.acquisition.errors import BciError
-from bci_app.acquisition.files import find_recordings
+from bci_app.acquisition.files.opening import find_recordings
 from bci_app.cli.terminal import progress_bar, show
-from bci_app.evaluation.people import download, group_by_person
+from bci_app.errors import BciError
+from bci_app.offline.evaluation.people import download, group_by_person
 
 
 def run(arguments: Namespace) -> None:
@@ -22,10 +22,10 @@ def run(arguments: Namespace) -> None:
             f"The {arguments.protocol} protocol needs more people's recordings; name files or use --download."
         )
 
-    from bci_app.calibration.fine_tuning import checked_device
-    from bci_app.evaluation.jobs import Job, Settings, plan
-    from bci_app.evaluation.running import run_all
-    from bci_app.evaluation.summary import PAPER_TABLES, summarise, write_results
+    from bci_app.calibration.training.fine_tuning import checked_device
+    from bci_app.offline.evaluation.jobs import Job, Settings, plan
+    from bci_app.offline.evaluation.running import run_all
+    from bci_app.offline.evaluation.summary import PAPER_TABLES, summarise, write_results
 
     if arguments.protocol == "paper":
         arms = [(protocol, "paper", norm, size) for protocol, size in PAPER_TABLES for norm in ("bn", "hn")]

@@ -3,9 +3,9 @@
 from argparse import Namespace
 from pathlib import Path
 
-from bci_app.calibration.store import UserStore
+from bci_app.calibration.profiles.store import UserStore
 from bci_app.cli.terminal import show
-from bci_app.exporting import export_onnx
+from bci_app.offline.onnx_export import export_onnx
 
 
 def run(arguments: Namespace) -> None:

@@ -7,9 +7,9 @@ from functools import partial
 from importlib import metadata
 from typing import Any, NoReturn
 
-from bci_app.acquisition.errors import BciError
 from bci_app.acquisition.markers import ordered_classes, parse_pairs
-from bci_app.outputs.settings import DEFAULT_OSC
+from bci_app.control.outputs.settings import DEFAULT_OSC
+from bci_app.errors import BciError
 
 
 class _Parser(argparse.ArgumentParser):

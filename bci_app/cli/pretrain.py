@@ -2,14 +2,14 @@
 
 from argparse import Namespace
 
-from bci_app.acquisition.files import find_recordings
-from bci_app.acquisition.recording import Recording
+from bci_app.acquisition.files.opening import find_recordings
+from bci_app.acquisition.files.recording import Recording
 from bci_app.cli.terminal import progress_bar, show
 
 
 def run(arguments: Namespace) -> None:
     files = find_recordings(arguments.paths)
-    from bci_app.calibration.pretraining import STEPS, load_run, pretrain
+    from bci_app.calibration.training.pretraining import STEPS, load_run, pretrain
 
     runs = []
     with progress_bar("Reading") as progress:

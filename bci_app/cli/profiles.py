@@ -4,11 +4,11 @@ from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from bci_app.acquisition.bids_export import export_bids
-from bci_app.acquisition.errors import BciError
-from bci_app.calibration.profile import Profile
-from bci_app.calibration.store import UserStore, users
+from bci_app.acquisition.files.bids import export_bids
+from bci_app.calibration.profiles.profile import Profile
+from bci_app.calibration.profiles.store import UserStore, users
 from bci_app.cli.terminal import show
+from bci_app.errors import BciError
 
 
 def run(arguments: Namespace) -> None:

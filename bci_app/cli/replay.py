@@ -3,15 +3,15 @@
 from argparse import Namespace
 from pathlib import Path
 
-from bci_app.acquisition.errors import BciError
+from bci_app.acquisition.files.recording import open_recordings
 from bci_app.acquisition.markers import spoken
-from bci_app.acquisition.recording import open_recordings
-from bci_app.calibration.profile import Profile
-from bci_app.calibration.store import UserStore
+from bci_app.calibration.profiles.profile import Profile
+from bci_app.calibration.profiles.store import UserStore
 from bci_app.cli.terminal import progress_bar, show
-from bci_app.replaying import replay
-from bci_app.report import write_report, write_trials
-from bci_app.self_scoring import calibrate_and_replay, graz_days
+from bci_app.errors import BciError
+from bci_app.offline.replaying import replay
+from bci_app.offline.report import write_report, write_trials
+from bci_app.offline.self_scoring import calibrate_and_replay, graz_days
 
 
 def run(arguments: Namespace) -> None:

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from bci_app.acquisition.publishing import publish
-from bci_app.acquisition.recording import Recording
-from bci_app.acquisition.signal import Chunk, Marker
+from bci_app.acquisition.chunks import Chunk, Marker
+from bci_app.acquisition.files.recording import Recording
+from bci_app.acquisition.lsl.outlets import publish
 from bci_app.acquisition.simulator import SimulatedPerson
 from bci_app.calibration.protocol import Protocol, perform
 from bci_app.cli.terminal import show

@@ -3,10 +3,10 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from bci_app.acquisition.discovery import list_streams, search_advice
-from bci_app.acquisition.home import Settings
-from bci_app.acquisition.lsl_library import own_configuration
+from bci_app.acquisition.lsl.discovery import list_streams, search_advice
+from bci_app.acquisition.lsl.library import own_configuration
 from bci_app.cli.terminal import show, tell
+from bci_app.settings import Settings
 
 
 def run(arguments: Namespace) -> None:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from tqdm import tqdm
 
 if TYPE_CHECKING:
-    from bci_app.calibration.profile import Profile
-    from bci_app.controller import Decision
+    from bci_app.calibration.profiles.profile import Profile
+    from bci_app.control.controller import Decision
 
 
 def _plain(text: str) -> str:

@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 from importlib import import_module
 
-from bci_app.acquisition.errors import BciError
+from bci_app.errors import BciError
 
 _QT_PACKAGES = {
     "libEGL.so.1": "libegl1",

@@ -7,7 +7,7 @@ from types import TracebackType
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from bci_app.acquisition.errors import BciError
+from bci_app.errors import BciError
 from bci_app.gui.main_window import MainWindow
 from bci_app.gui.theme import DARK, LIGHT, apply_theme
 

@@ -8,16 +8,16 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
-from bci_app.acquisition.errors import BciError
-from bci_app.gui.calibrate_screen import CalibrateScreen
-from bci_app.gui.connect_screen import ConnectScreen
-from bci_app.gui.control_screen import ControlScreen
-from bci_app.gui.controls import button, column, label, panel, row, say
-from bci_app.gui.profiles_screen import ProfilesScreen
-from bci_app.gui.replay_screen import ReplayScreen
-from bci_app.gui.screen import Screen
-from bci_app.live import Event, Link, SourceSpec
-from bci_app.session import Session
+from bci_app.errors import BciError
+from bci_app.gui.screens.calibrate import CalibrateScreen
+from bci_app.gui.screens.connect import ConnectScreen
+from bci_app.gui.screens.control import ControlScreen
+from bci_app.gui.screens.profiles import ProfilesScreen
+from bci_app.gui.screens.replay import ReplayScreen
+from bci_app.gui.screens.screen import Screen
+from bci_app.gui.widgets.controls import button, column, label, panel, row, say
+from bci_app.live.loop import Event, Link, SourceSpec
+from bci_app.live.session import Session
 
 _FRAME_MS, _SAVE_PATIENCE_S = 30, 30
 _LINK_SIGNS = {Link.NONE: "○", Link.CONNECTING: "◌", Link.LIVE: "●", Link.STALLED: "▲", Link.LOST: "▲"}

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from bci_app.gui.controls import button, label, progress_bar, row
+from bci_app.gui.widgets.controls import button, label, progress_bar, row
 
 
 class TaskBar(QWidget):

@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from bci_app.acquisition.recording import Recording
-from bci_app.calibration.pretraining import STEPS, load_run, pretrain
+from bci_app.acquisition.files.recording import Recording
+from bci_app.calibration.training.pretraining import STEPS, load_run, pretrain
 
 from .data import FOLDS, MONTAGES, base_path, files, graz_day
 

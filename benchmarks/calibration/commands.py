@@ -9,8 +9,8 @@ from bci_app.acquisition.markers import REST
 from bci_app.calibration.evidence import FRAME_S
 from bci_app.calibration.spans import RECOVERY_S, spans_of
 from bci_app.calibration.thresholds import CommandGate, Thresholds
-from bci_app.controller import SETTLE_S
-from bci_app.models.signal_chain import RATE_HZ
+from bci_app.control.controller import SETTLE_S
+from bci_app.models.stream.filtering import RATE_HZ
 
 from . import peers
 from .data import HANDS, MONTAGES, files, first_cues, recording

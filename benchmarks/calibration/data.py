@@ -9,8 +9,8 @@ import mne
 import numpy as np
 
 from bci_app.acquisition.channels import PRESETS
-from bci_app.acquisition.recording import Recording
-from bci_app.calibration.base_model import BaseModel
+from bci_app.acquisition.files.recording import Recording
+from bci_app.calibration.training.base_model import BaseModel
 
 CACHE = Path(os.environ.get("BCI_APP_BENCHMARK_CACHE", Path(__file__).parent / "cache"))
 FOLDS = 4

@@ -5,10 +5,10 @@ from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import bci_app
-from bci_app.acquisition.recording import Recording
-from bci_app.calibration.base_model import BaseModel
+from bci_app.acquisition.files.recording import Recording
 from bci_app.calibration.evidence import outputs_of
 from bci_app.calibration.scoring import Verdict
+from bci_app.calibration.training.base_model import BaseModel
 from bci_app.calibration.trial_map import map_input
 
 from . import commands, peers

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from bci_app.acquisition.markers import REST
 from bci_app.calibration.conditioning import Conditioner
 from bci_app.calibration.spans import spans_of
-from bci_app.models.alignment import matrix_power
+from bci_app.models.stream.alignment import matrix_power
 
 from .bases import physionet_runs
 from .data import FOLDS, MONTAGES, TASKS, cases, first_cues, recording

@@ -7,7 +7,7 @@ import numpy as np
 
 import bci_app
 from bci_app.calibration.scoring import Verdict
-from bci_app.models.alignment import Aligner
+from bci_app.models.stream.alignment import Aligner
 
 from .data import HANDS, MONTAGES, base_for, cases, recording
 from .ours import assessments

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 import bci_app
-from bci_app.acquisition.recording import Recording
-from bci_app.calibration.store import UserStore
+from bci_app.acquisition.files.recording import Recording
+from bci_app.calibration.profiles.store import UserStore
 
 from ..calibration.data import graz_day
 from .inputs import GRAZ_CLASSES, profile_for, saved, simulated

@@ -9,8 +9,8 @@ import bci_app
 from bci_app.acquisition.channels import PRESETS
 from bci_app.acquisition.markers import CLASSES
 from bci_app.acquisition.simulator import SimulatedPerson
-from bci_app.calibration.base_model import shipped_base
 from bci_app.calibration.protocol import Protocol, perform
+from bci_app.calibration.training.base_model import shipped_base
 
 GRAZ_CLASSES = ("left_hand", "right_hand", "feet", "tongue")
 

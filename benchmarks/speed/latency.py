@@ -11,9 +11,9 @@ import numpy as np
 import psutil
 import pylsl
 
-from bci_app.acquisition.lsl_library import open_outlet
+from bci_app.acquisition.lsl.library import open_outlet
 from bci_app.calibration.evidence import FRAME_S
-from bci_app.calibration.store import UserStore
+from bci_app.calibration.profiles.store import UserStore
 
 from .inputs import profile_for, simulated
 from .timing import PROGRAM, Row

@@ -11,8 +11,8 @@ import bci_app
 from bci_app.calibration.evidence import outputs_of
 from bci_app.calibration.trial_map import TrialMap, map_input
 from bci_app.models import HabituationNorm, HNShallowFBCSPNet
-from bci_app.models.frozen import FeatureStream
-from bci_app.models.network import ShallowFBCSPNet
+from bci_app.models.shallow.frozen import FeatureStream
+from bci_app.models.shallow.network import ShallowFBCSPNet
 from tests.support.references import LoopHN
 
 from .inputs import profile_for, simulated

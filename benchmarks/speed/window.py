@@ -11,10 +11,10 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
 import bci_app
-from bci_app.calibration.store import UserStore
+from bci_app.calibration.profiles.store import UserStore
 from bci_app.gui.main_window import MainWindow
 from bci_app.gui.theme import LIGHT, apply_theme
-from bci_app.live import LiveLoop, SourceSpec
+from bci_app.live.loop import LiveLoop, SourceSpec
 
 from .inputs import simulated
 

@@ -1,8 +1,8 @@
 import pytest
 
 from bci_app.acquisition.channels import eeg_channels, mirror_order, parse_names, placement_advice, standard_name
-from bci_app.acquisition.errors import BciError
 from bci_app.acquisition.markers import MarkerMeanings, events_advice, parse_pairs
+from bci_app.errors import BciError
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@ import pytest
 from scipy.signal import welch
 from support.signals import microvolts, performed
 
+from bci_app.acquisition.lsl.stamps import GapFinder
 from bci_app.acquisition.quality import DeadSignalDetector, Quality, assess
 from bci_app.acquisition.ring import Ring
-from bci_app.acquisition.stamps import GapFinder
 from bci_app.acquisition.units import microvolts_per_unit
 from bci_app.calibration.protocol import Step
 

@@ -6,7 +6,7 @@ from support.signals import HANDS, shares, simulated_raw
 import bci_app
 from bci_app.acquisition.markers import CLASSES
 from bci_app.calibration.protocol import Protocol
-from bci_app.models.network import HNShallowFBCSPNet
+from bci_app.models.shallow.network import HNShallowFBCSPNet
 
 
 def test_graz_calibrated_on_20_trials_scores_the_other_20(data):

@@ -12,7 +12,7 @@ from support.signals import shares
 
 import bci_app
 from bci_app import BciError, Profile
-from bci_app.calibration.store import UserStore, users
+from bci_app.calibration.profiles.store import UserStore, users
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "version-1"
 
@@ -83,8 +83,6 @@ def test_the_profiles_command(user, profile, cli, refused, tmp_path, home):
 
 
 def test_two_programs_saving_at_once_lose_nothing(user):
-    code = (
-        "from bci_app.calibration.store import UserStore as S; p = S('me').load(); [S('me').save(p) for _ in range(40)]"
-    )
+    code = "from bci_app.calibration.profiles.store import UserStore as S; p = S('me').load(); [S('me').save(p) for _ in range(40)]"
     assert [process.wait() for process in [subprocess.Popen([sys.executable, "-c", code]) for _ in range(2)]] == [0, 0]
     assert len([Profile.load(path) for path in UserStore(user).history()]) == 81

@@ -19,13 +19,13 @@ from PySide6.QtWidgets import (
 from support.signals import microvolts
 from support.streams import Amplifier, open_inlet, until
 
-from bci_app.acquisition.home import Settings
-from bci_app.calibration.store import UserStore, users
+from bci_app.calibration.profiles.store import UserStore, users
 from bci_app.gui.application import show_errors_in
-from bci_app.gui.drawing import Drawing
 from bci_app.gui.main_window import MainWindow
 from bci_app.gui.theme import LIGHT, apply_theme
-from bci_app.live import Link, SourceSpec
+from bci_app.gui.widgets.drawing import Drawing
+from bci_app.live.loop import Link, SourceSpec
+from bci_app.settings import Settings
 
 
 @pytest.fixture

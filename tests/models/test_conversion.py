@@ -7,7 +7,7 @@ from torch import nn
 from torch.testing import assert_close
 
 from bci_app.models import HabituationNorm, HNShallowFBCSPNet, replace_batch_norm
-from bci_app.models.network import ShallowFBCSPNet
+from bci_app.models.shallow.network import ShallowFBCSPNet
 
 
 def build():

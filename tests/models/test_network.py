@@ -4,8 +4,8 @@ import torch
 from support.references import LoopHN
 from torch.testing import assert_close
 
-from bci_app.models.frozen import FeatureStream
-from bci_app.models.network import HNShallowFBCSPNet, ShallowFBCSPNet
+from bci_app.models.shallow.frozen import FeatureStream
+from bci_app.models.shallow.network import HNShallowFBCSPNet, ShallowFBCSPNet
 
 SHAPES = [
     (2, 22, 1125, {}),

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from bci_app.models.alignment import BLOCK_LENGTH, Aligner
-from bci_app.models.signal_chain import SignalChain
+from bci_app.models.stream.alignment import BLOCK_LENGTH, Aligner
+from bci_app.models.stream.filtering import SignalChain
 
 RATES = [100, 125, 160, 250, 256, 499.7, 1000, 2048]
 

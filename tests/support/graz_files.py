@@ -7,7 +7,7 @@ import numpy as np
 from scipy.io import savemat
 
 from bci_app.acquisition.channels import PRESETS
-from bci_app.acquisition.graz import LABELS
+from bci_app.acquisition.files.graz import LABELS
 from bci_app.calibration.protocol import Step
 
 from .signals import microvolts, performed

@@ -7,13 +7,13 @@ import time
 
 import mne
 
-from bci_app.acquisition.recording import Cue
-from bci_app.acquisition.signal import Chunk
-from bci_app.calibration.base_model import shipped_base
+from bci_app.acquisition.chunks import Chunk
+from bci_app.acquisition.files.recording import Cue
 from bci_app.calibration.calibrator import Calibrator
-from bci_app.calibration.profile import Profile
-from bci_app.calibration.store import UserStore
-from bci_app.live import LiveLoop, SourceSpec
+from bci_app.calibration.profiles.profile import Profile
+from bci_app.calibration.profiles.store import UserStore
+from bci_app.calibration.training.base_model import shipped_base
+from bci_app.live.loop import LiveLoop, SourceSpec
 
 
 def calibrate(store, received):

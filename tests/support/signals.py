@@ -3,11 +3,11 @@
 import mne
 import numpy as np
 
-from bci_app.acquisition.signal import Chunk
+from bci_app.acquisition.chunks import Chunk
 from bci_app.acquisition.simulator import SimulatedPerson
 from bci_app.calibration.decoder import Decoder
 from bci_app.calibration.protocol import Protocol, perform
-from bci_app.controller import Controller, Decisions
+from bci_app.control.controller import Controller, Decisions
 
 HANDS = ("left_hand", "right_hand")
 

@@ -1,0 +1,59 @@
+"""What every source hands on, and the limits that all of them share."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bci_app.errors import BciError
+
+Samples = NDArray[np.floating]
+
+SIMULATED = "Simulated person"
+MAX_CHANNELS = 512
+MIN_RATE_HZ, MAX_RATE_HZ = 80.0, 20_000.0
+MAX_HOURS = 48
+
+
+@dataclass(frozen=True)
+class Marker:
+    sample: int
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Chunk:
+    """Successive samples, as (samples, channels) in microvolts. NaN is a missing value."""
+
+    samples: Samples
+    markers: tuple[Marker, ...] = ()
+    after_gap: bool = False
+
+
+@dataclass(frozen=True)
+class SourceInfo:
+    name: str
+    channels: tuple[str, ...]
+    rate_hz: float
+    simulated: bool = False
+    has_markers: bool = False
+
+
+class LiveSource(Protocol):
+    info: SourceInfo
+
+    def read(self, timeout_s: float) -> Chunk | None:
+        """Return what has arrived, or None after `timeout_s`. Raise `StreamError` once the source is gone."""
+
+    def mark(self, text: str, clock_s: float) -> None:
+        """Add a marker, stamped on LSL's clock, to a coming chunk."""
+
+
+def check_limits(name: str, channel_count: int, rate_hz: float, sample_count: int = 0) -> None:
+    if channel_count > MAX_CHANNELS:
+        raise BciError(f"{name} has {channel_count} channels, and the limit is {MAX_CHANNELS}.")
+    if not MIN_RATE_HZ <= rate_hz <= MAX_RATE_HZ:
+        raise BciError(f"{name} is sampled at {rate_hz:g} Hz, but EEG needs {MIN_RATE_HZ:g} to {MAX_RATE_HZ:g} Hz.")
+    if sample_count / rate_hz > MAX_HOURS * 3600:
+        raise BciError(f"{name} lasts {sample_count / rate_hz / 3600:.0f} hours, and the limit is {MAX_HOURS}.")

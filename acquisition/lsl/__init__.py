@@ -1,0 +1,1 @@
+"""Lab Streaming Layer: finding streams, reading them, their time stamps, and our own outlets."""

@@ -1,0 +1,1 @@
+"""From frames to commands and choices, and the outputs that carry them."""

@@ -1,0 +1,1 @@
+"""The live loop, its modes and messages, and the process that it runs in."""

@@ -1,0 +1,1 @@
+"""Work on recordings: replay, reports, the estimator, evaluation and ONNX."""

@@ -1,0 +1,1 @@
+"""The base model, its pretraining, and fine-tuning on one person."""

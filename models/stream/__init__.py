@@ -1,0 +1,1 @@
+"""The one path from raw samples to frames: filter, resample, align, and judge the signal."""

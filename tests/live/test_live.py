@@ -1,0 +1,174 @@
+import json
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import mne
+import numpy as np
+import pytest
+from mne_lsl.player import PlayerLSL
+from support.signals import microvolts, performed
+from support.streams import Amplifier, unique_name, until
+
+import bci_app
+from bci_app.acquisition.chunks import Chunk
+from bci_app.calibration.profiles.store import UserStore
+from bci_app.calibration.protocol import Step
+from bci_app.control.controller import Decision
+from bci_app.control.outputs.settings import OutputSettings
+from bci_app.live.loop import Link, LiveLoop, SourceSpec
+
+
+@contextmanager
+def played(raw, name, chunk_size, speed, **options):
+    """mne-lsl's player keeps to the clock, so its pause is shortened. The time stamps stay true to the signal."""
+    pace = chunk_size / raw.info["sfreq"] / speed
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("mne_lsl.player.player_lsl.high_precision_sleep", lambda _: time.sleep(pace))
+        with PlayerLSL(raw, chunk_size, name=name, **options) as player:
+            yield player
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_physionet_through_mne_lsl_is_calibrated_on_then_decoded_as_replay_does(data, cli):
+    name, events = unique_name(), "T1=left_hand,T2=right_hand"
+    first, second = (mne.io.read_raw(data / "eegmmidb" / f"S007R{run}.edf", preload=True) for run in ("04", "08"))
+    with played(first.crop(0, 124.4), name, 16, speed=12):
+        made = json.loads(
+            cli("calibrate", "--user", "me", "--stream", name, "--events", events, "--trials", 12, "--json")
+        )
+    assert made["count"] >= 12 and made["accuracy"] >= 0.75 and len(made["channels"]) == 64
+    profile, recorded = UserStore("me").load(), next(UserStore("me").recordings.glob("*.vhdr"))
+    assert [t.label for t in bci_app.replay(recorded, profile).trials][:12] == [t.label for t in profile.trials][:12]
+
+    for chunk_size, encoding in ((3, "one-hot"), (16, "string"), (57, "one-hot")):
+        chunks, name = [], unique_name()
+        with played(second, name, chunk_size, speed=15, annotations_encoding=encoding):
+            keep = lambda _, event, chunks=chunks: isinstance(event, Chunk) and chunks.append(event)  # noqa: E731
+            live = list(bci_app.decisions(profile, name, seconds=2.5, on_event=keep))
+        received, file = np.concatenate([chunk.samples for chunk in chunks]), microvolts(second)
+        start = int(np.abs(file - received[0]).sum(axis=1).argmin())
+        same_samples = second.copy().crop(start / 160, (start + len(received) - 1) / 160)
+        replayed = bci_app.replay(same_samples, profile).timelines[0].decisions
+        assert len(live) == len(replayed) > 100
+        np.testing.assert_allclose(
+            [[*decision.probabilities.values()] for decision in live], replayed.probabilities, atol=1e-5
+        )
+        assert {"rest"} < {marker.text for chunk in chunks for marker in chunk.markers} <= {"rest", "T1", "T2"}
+
+
+def test_simulate_streams_and_control_commands(user, later, tmp_path, cli):
+    later.save(path := tmp_path / "later_raw.fif")
+    names = unique_name(), unique_name()
+    senders = [
+        subprocess.Popen(
+            [sys.executable, "-m", "bci_app", "simulate", *file, "--name", name, "--seconds", "60"],
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        for file, name in zip(([], [path]), names, strict=True)
+    ]
+    try:
+        assert "simulated person" in senders[0].stdout.readline() and "recording" in senders[1].stdout.readline()
+        listed = {stream["name"]: stream["channel_count"] for stream in json.loads(cli("streams", "--json"))}
+        assert listed.items() >= {names[0]: 16, names[1]: 16, f"{names[0]}-markers": 1}.items()
+        lines = [
+            *map(
+                json.loads, cli("control", "--user", user, "--stream", names[0], "--seconds", 4, "--json").splitlines()
+            )
+        ]
+        assert len(lines) > 16 and set(lines[0]) >= {"time_s", "probabilities", "command"}
+    finally:
+        for sender in senders:
+            sender.terminate()
+            sender.communicate()
+
+
+@pytest.fixture(scope="module")
+def holding():
+    raw = performed([Step("rest", 12), Step("left_hand", 100)], 4, skill=1)
+    return microvolts(raw), raw.ch_names
+
+
+class Watched(LiveLoop):
+    def __init__(self, amplifier, profile, folder=None):
+        self.events = []
+        super().__init__(SourceSpec(amplifier.name), self.events.append)
+        self.start_control(profile, OutputSettings(), folder)
+
+    @property
+    def decisions(self):
+        return [event for event in self.events if isinstance(event, Decision)]
+
+    def run_until(self, condition):
+        until(condition, step=self.step)
+
+    def run_until_commanding(self):
+        count = len(self.decisions)
+        self.run_until(lambda: len(self.decisions) > count and self.decisions[-1].command == "left_hand")
+
+
+def test_a_restarted_sender_is_picked_up_only_with_the_right_channels(holding, profile):
+    samples, names = holding
+    with Amplifier(samples, names) as amplifier:
+        loop = Watched(amplifier, profile)
+        loop.run_until_commanding()
+    loop.run_until(lambda: loop.status.link is Link.LOST)
+    assert loop.decisions[-1].command is None
+    count = len(loop.decisions)
+    with Amplifier(samples[:, :8], names[:8], name=amplifier.name):
+        loop.run_until(lambda: "lacks the channels" in loop.status.reason)
+    assert len(loop.decisions) == count
+    with Amplifier(samples[:, ::-1], names[::-1], name=amplifier.name):
+        loop.run_until_commanding()
+    assert (
+        loop.decisions[count].signal == "settling" and loop.decisions[count].time_s > loop.decisions[count - 1].time_s
+    )
+
+
+def test_stalls_backlogs_and_gaps_give_no_command_and_replay_repeats_it_all(holding, profile, tmp_path):
+    with Amplifier(*holding, speed=10, skip=range(15_000, 15_500)) as amplifier:
+        loop = Watched(amplifier, profile, tmp_path)
+        loop.run_until_commanding()
+        amplifier.running.clear()
+        loop.run_until(lambda: loop.status.link is Link.STALLED)
+        assert loop.decisions[-1].command is None
+        amplifier.running.set()
+        loop.run_until_commanding()
+        loop.set_false_rate(0.25)
+
+        count = len(loop.decisions)
+        time.sleep(0.6)  # this time the program stalls, and six seconds of signal wait for it
+        loop.step()
+        assert len(loop.decisions) > count + 50 and not any(decision.command for decision in loop.decisions[count:])
+        loop.run_until(lambda: loop.decisions[-1].time_s > 66)
+        loop.stop()
+    live = [decision for decision in loop.decisions if decision.signal != "lost"]
+    assert {decision.signal for decision in live if 60.2 < decision.time_s < 61.8} == {"flat"}
+    recording = next(tmp_path.glob("*.vhdr"))
+    replayed = list(bci_app.replay(recording, recording.with_suffix(".safetensors")).timelines[0].decisions)
+    assert [(d.time_s, d.command, d.signal) for d in replayed] == [(d.time_s, d.command, d.signal) for d in live]
+    np.testing.assert_allclose([d.intent for d in replayed], [d.intent for d in live], atol=1e-5)
+
+
+def test_waking_from_sleep_starts_afresh(holding, profile, monkeypatch):
+    with Amplifier(*holding, speed=10) as amplifier:
+        loop, wall_clock = Watched(amplifier, profile), time.time
+        loop.run_until_commanding()
+        count = len(loop.decisions)
+        monkeypatch.setattr(time, "time", lambda: wall_clock() + 3600)
+        loop.run_until(lambda: len(loop.decisions) > count + 1)
+    assert [decision.signal for decision in loop.decisions[count : count + 2]] == ["lost", "settling"]
+
+
+@pytest.mark.parametrize("jump_s", [1000, -1000])
+def test_clock_jumps_are_survived(holding, profile, jump_s):
+    offset = [0]
+    with Amplifier(*holding, stamp=lambda stamps: stamps + offset[0]) as amplifier:
+        loop = Watched(amplifier, profile)
+        loop.run_until_commanding()
+        offset[0], jumped_s = jump_s, amplifier.sent / 250
+        loop.run_until(lambda: loop.decisions[-1].time_s > jumped_s + 3)
+        loop.run_until_commanding()
+    assert {decision.command for decision in loop.decisions if decision.time_s > jumped_s} <= {"left_hand", None}
