@@ -14,8 +14,9 @@ from bci_app.errors import BciError
 from bci_app.gui.screens.screen import Screen
 from bci_app.gui.task import TaskBar
 from bci_app.gui.widgets.controls import button, card, column, label, named, row
+from bci_app.home import home
 from bci_app.live.session import Session
-from bci_app.settings import Settings, home
+from bci_app.settings import Settings
 
 _FILTER = "Profiles (*.safetensors)"
 
