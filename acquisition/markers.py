@@ -52,6 +52,14 @@ def class_name(text: str, *, allow_rest: bool = False) -> str:
     return name
 
 
+def canonical_class(text: str) -> str:
+    """Return a movement's name for any of its spellings, or a user's own class name without its outer spaces."""
+    name = _NAMES.get(_key(text), str(text).strip())
+    if _key(name) in (REST, UNKNOWN, REJECTED, IGNORED, PAUSE, "stopped", "intent", "") or not name.isprintable():
+        raise BciError(f"'{text}' cannot name a class; use a movement, such as left_hand, or a name of your own.")
+    return name
+
+
 def ordered_classes(names: Iterable[str]) -> tuple[str, ...]:
     wanted = {class_name(name) for name in names}
     return tuple(name for name in CLASSES if name in wanted)

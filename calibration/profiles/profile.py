@@ -12,6 +12,7 @@ from bci_app.acquisition.chunks import Samples
 from bci_app.acquisition.files.opening import FilePath
 from bci_app.acquisition.files.recording import person_of
 from bci_app.calibration.evidence import outputs_of, probabilities
+from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.profiles.tensor_file import opened, save_tensors
 from bci_app.calibration.scoring import Assessment, Verdict
 from bci_app.calibration.thresholds import Thresholds, fit_thresholds
@@ -58,6 +59,10 @@ class Profile:
     thresholds: Thresholds
     map: TrialMap
     log: TrialLog
+
+    @cached_property
+    def paradigm(self) -> Paradigm:
+        return Paradigm.of(self.classes)
 
     @cached_property
     def assessment(self) -> Assessment:
