@@ -84,6 +84,6 @@ def test_the_profiles_command(user, profile, cli, refused, tmp_path, home):
 
 def test_two_programs_saving_at_once_lose_nothing(user):
     code = "from bci_app.calibration.profiles.store import UserStore\n"
-        "store = UserStore('me'); profile = store.load(); [store.save(profile) for _ in range(40)]"
+    code += "store = UserStore('me'); profile = store.load(); [store.save(profile) for _ in range(40)]"
     assert [process.wait() for process in [subprocess.Popen([sys.executable, "-c", code]) for _ in range(2)]] == [0, 0]
     assert len([Profile.load(path) for path in UserStore(user).history()]) == 81
