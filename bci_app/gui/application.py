@@ -24,7 +24,7 @@ def show_errors_in(window: MainWindow) -> None:
     sys.excepthook = show
 
 
-def run_window() -> None:
+def run_window(resume: bool = False) -> None:
     application = QApplication(["bci-app"])
     apply_theme(application, DARK if application.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT)
     window = MainWindow()

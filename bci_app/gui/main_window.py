@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyS
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from bci_app.errors import BciError
+from bci_app.gui.active_profile import ActiveProfile
 from bci_app.gui.screens.calibrate import CalibrateScreen
 from bci_app.gui.screens.connect import ConnectScreen
 from bci_app.gui.screens.control import ControlScreen
@@ -29,6 +30,7 @@ class MainWindow(QWidget):
         self.setWindowIcon(QIcon(str(resources.files("bci_app.assets") / "icon.svg")))
         self.session = session = Session()
         session.listeners.append(self._on_event)
+        self.active = ActiveProfile(session)
         self.connect_screen = ConnectScreen(session, simulated or SourceSpec())
         self.calibrate_screen, self.control_screen = CalibrateScreen(session), ControlScreen(session)
         self.replay_screen, self.profiles_screen = ReplayScreen(), ProfilesScreen(session)
@@ -78,6 +80,7 @@ class MainWindow(QWidget):
         for other, tab in self.tabs.items():
             tab.setChecked(other == name)
         self._stack.setCurrentWidget(self.screens[name])
+        self.active.reload()
         self.screens[name].entered()
 
     def stop(self) -> None:
@@ -97,6 +100,7 @@ class MainWindow(QWidget):
 
     def _tick(self) -> None:
         self.session.poll()
+        self.active.follow_source()
         for screen in self.screens.values():
             try:
                 screen.tick()

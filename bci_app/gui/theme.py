@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QApplication
 
 @dataclass(frozen=True)
 class Theme:
+    """The window's colours, each as ``#RRGGBB``. The classes' own colours belong to their `Task`."""
+
     window: str
     card: str
     line: str
@@ -26,35 +28,48 @@ _active = [LIGHT]
 
 
 def colours() -> Theme:
+    """Return the theme in use."""
     return _active[0]
 
 
 def apply_theme(application: QApplication, theme: Theme) -> None:
-    """Call before making widgets: plots take their colours once."""
-    _active[0] = t = theme
+    """Colour the whole program. Call it before making widgets: plots take their colours once."""
+    _active[0] = theme
     application.setStyle("Fusion")
-    palette, role = QPalette(QColor(t.card), QColor(t.window)), QPalette.ColorRole
-    for roles, colour in (
-        ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), t.text),
-        ((role.Base, role.HighlightedText, role.ToolTipBase), t.card),
-        ((role.Highlight, role.Accent), t.accent),
-        ((role.PlaceholderText,), t.muted),
-    ):
+    application.setPalette(_palette(theme))
+    application.setStyleSheet(_style_sheet(theme))
+    pg.setConfigOptions(background=theme.card, foreground=theme.muted, imageAxisOrder="row-major")
+
+
+def _palette(theme: Theme) -> QPalette:
+    palette = QPalette(QColor(theme.card), QColor(theme.window))
+    role = QPalette.ColorRole
+    roles_by_colour = {
+        theme.text: (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+        theme.card: (role.Base, role.HighlightedText, role.ToolTipBase),
+        theme.accent: (role.Highlight, role.Accent),
+        theme.muted: (role.PlaceholderText,),
+    }
+    for colour, roles in roles_by_colour.items():
         for each in roles:
             palette.setColor(each, QColor(colour))
     for each in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(t.muted))
-    application.setPalette(palette)
-    pg.setConfigOptions(background=t.card, foreground=t.muted, imageAxisOrder="row-major")
-    application.setStyleSheet(f"""
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.muted))
+    return palette
+
+
+def _style_sheet(t: Theme) -> str:
+    return f"""
         QWidget {{ font-size: 13px; }}
         QFrame[kind=card] {{ background: {t.card}; border: 1px solid {t.line}; border-radius: 10px; }}
         QFrame[kind=alert] {{ background: {t.card}; border: 2px solid {t.danger}; border-radius: 10px; }}
         QFrame[kind=sidebar] {{ background: {t.card}; border-right: 1px solid {t.line}; }}
+        QFrame[kind=stage] {{ background: {t.card}; }}
         QLabel[kind=title] {{ font-size: 22px; font-weight: 600; }}
         QLabel[kind=heading] {{ font-size: 14px; font-weight: 600; }}
         QLabel[kind=step] {{ font-size: 18px; font-weight: 600; color: {t.accent}; }}
         QLabel[kind=reading] {{ font-size: 16px; }}
+        QLabel[kind=figure] {{ font-size: 24px; font-weight: 600; }}
         QLabel[kind=muted] {{ color: {t.muted}; }}
         QLabel[kind=warning] {{ color: {t.warning}; font-weight: 600; }}
         QPushButton {{ background: {t.card}; border: 1px solid {t.line}; border-radius: 7px; padding: 7px 14px; }}
@@ -76,4 +91,4 @@ def apply_theme(application: QApplication, theme: Theme) -> None:
         QListWidget::item {{ padding: 7px; }}
         QProgressBar {{ background: {t.line}; border: none; border-radius: 4px; max-height: 8px; }}
         QProgressBar::chunk {{ background: {t.accent}; border-radius: 4px; }}
-    """)
+    """

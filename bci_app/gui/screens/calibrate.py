@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QStackedLayout, QWidget
 
 from bci_app.acquisition.markers import REST, events_advice
+from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.store import UserStore
 from bci_app.calibration.protocol import Step
@@ -15,7 +16,7 @@ from bci_app.errors import CalibrationError
 from bci_app.gui.screens.calibration_setup import CalibrationSetup
 from bci_app.gui.screens.screen import Screen
 from bci_app.gui.widgets.controls import button, card, column, label, panel, progress_bar, retitle, row, say
-from bci_app.gui.widgets.cue_view import CueView
+from bci_app.gui.widgets.cue_view import Cue, CueView
 from bci_app.gui.widgets.head_views import PatternMaps
 from bci_app.gui.widgets.map_view import MapView, describe_trial
 from bci_app.gui.widgets.plots import TracePlot
@@ -179,7 +180,11 @@ class CalibrateScreen(Screen):
         feedback = training.feedback.get(step.label) if training.feedback and step else None
         self._drawn = step
         for view in (self.cue, self._large_cue):
-            view.show_step(step, calibration.step_done, message, feedback)
+            if message or step is None:
+                view.show_message(message)
+            else:
+                task = Paradigm.of(calibration.classes).task(step.label)
+                view.show_cue(Cue(task, task.title, task.instruction, feedback))
         retitle(self.pause_button, "Resume" if calibration.phase is Phase.PAUSED else "Pause")
         done, spoiled = calibration.trials_done, len(training.outcomes) - calibration.trials_done
         self.count.setText(

@@ -15,21 +15,28 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QProgressBar,
     QPushButton,
+    QScrollArea,
     QSlider,
     QVBoxLayout,
     QWidget,
 )
 
 W = TypeVar("W", bound=QWidget)
-Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None  # a pair has a stretch factor; None is free space
+
+# A part of a row or column. A pair adds a stretch factor, and None is free space.
+Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+
+_PROGRESS_STEPS = 1000
 
 
 def named(widget: W, name: str) -> W:
+    """Give a widget the name that screen readers speak, and return it."""
     widget.setAccessibleName(name)
     return widget
 
 
 def label(text: str = "", kind: str = "", *, wrap: bool = True) -> QLabel:
+    """Make a plain-text label. `kind` picks a style of the theme: title, heading, step, reading, muted or warning."""
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("kind", kind)
     return made
@@ -42,7 +49,8 @@ def say(target: QLabel, text: str) -> None:
 
 
 def button(text: str, action: Callable[[], object], kind: str = "") -> QPushButton:
-    made = named(QPushButton(text), text)
+    """Make a button that calls `action`. `kind` picks a style of the theme: primary, stop or tab."""
+    made = named(QPushButton(_literal(text)), text)
     made.setProperty("kind", kind)
     made.setAutoDefault(True)  # so that Enter presses it
     made.clicked.connect(lambda: action())
@@ -50,20 +58,37 @@ def button(text: str, action: Callable[[], object], kind: str = "") -> QPushButt
 
 
 def retitle(target: QPushButton, text: str) -> None:
-    named(target, text).setText(text)
+    """Change a button's text, and its spoken name with it."""
+    named(target, text).setText(_literal(text))
+
+
+def restyle(target: QWidget, kind: str) -> None:
+    """Give a widget another of the theme's styles."""
+    if target.property("kind") != kind:
+        target.setProperty("kind", kind)
+        target.style().unpolish(target)
+        target.style().polish(target)
+
+
+def _literal(text: str) -> str:
+    """Qt takes a button's single ampersand for the mark of a shortcut."""
+    return text.replace("&", "&&")
 
 
 def checkbox(text: str, *, checked: bool = False) -> QCheckBox:
-    made = named(QCheckBox(text), text)
+    """Make a box to tick."""
+    made = named(QCheckBox(_literal(text)), text)
     made.setChecked(checked)
     return made
 
 
 def text_field(name: str, text: str = "", hint: str = "") -> QLineEdit:
+    """Make a one-line field. `name` is for screen readers, and `hint` shows while it is empty."""
     return named(QLineEdit(text, placeholderText=hint), name)
 
 
 def choice(name: str, options: Iterable[str] = ()) -> QComboBox:
+    """Make a drop-down list whose width does not follow its longest option."""
     made = named(QComboBox(minimumContentsLength=8), name)
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     made.addItems(list(options))
@@ -71,6 +96,7 @@ def choice(name: str, options: Iterable[str] = ()) -> QComboBox:
 
 
 def slider(name: str, maximum: int, step: int, page: int) -> QSlider:
+    """Make a slider from 0 to `maximum`. Arrow keys move it by `step`, and page keys by `page`."""
     made = named(QSlider(Qt.Orientation.Horizontal), name)
     made.setMaximum(maximum)
     made.setSingleStep(step)
@@ -79,7 +105,27 @@ def slider(name: str, maximum: int, step: int, page: int) -> QSlider:
 
 
 def progress_bar(name: str) -> QProgressBar:
-    return named(QProgressBar(maximum=1000, textVisible=False), name)
+    """Make a thin bar; set it with `show_progress`."""
+    return named(QProgressBar(maximum=_PROGRESS_STEPS, textVisible=False), name)
+
+
+def show_progress(bar: QProgressBar, done: float | None) -> None:
+    """Fill a bar to `done`, from 0 to 1. None shows activity of unknown length."""
+    bar.setMaximum(0 if done is None else _PROGRESS_STEPS)
+    bar.setValue(round(_PROGRESS_STEPS * (done or 0)))
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """Hold a layout whose height depends on the user's data, so that it cannot push the window off a small screen."""
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    content = panel(layout)
+    area.setWidget(content)
+    content.setAutoFillBackground(False)
+    area.viewport().setAutoFillBackground(False)
+    return area
 
 
 def _filled(layout: QBoxLayout, items: Iterable[Item], spacing: int) -> QBoxLayout:
@@ -97,14 +143,17 @@ def _filled(layout: QBoxLayout, items: Iterable[Item], spacing: int) -> QBoxLayo
 
 
 def row(*items: Item, spacing: int = 12) -> QBoxLayout:
+    """Lay items out from left to right. See `Item`."""
     return _filled(QHBoxLayout(), items, spacing)
 
 
 def column(*items: Item, spacing: int = 12) -> QBoxLayout:
+    """Lay items out from top to bottom. See `Item`."""
     return _filled(QVBoxLayout(), items, spacing)
 
 
 def panel(layout: QLayout, kind: str = "", *, margin: int = 0, width: int | None = None) -> QFrame:
+    """Turn a layout into a widget. `kind` picks a style of the theme: card, alert or sidebar."""
     frame = QFrame()
     frame.setProperty("kind", kind)
     layout.setContentsMargins(margin, margin, margin, margin)
@@ -115,5 +164,6 @@ def panel(layout: QLayout, kind: str = "", *, margin: int = 0, width: int | None
 
 
 def card(title: str, *items: Item, width: int | None = None) -> QFrame:
+    """Make a framed column under a heading, which may be empty."""
     heading = [label(title, "heading")] if title else []
     return panel(column(*heading, *items, spacing=8), "card", margin=14, width=width)

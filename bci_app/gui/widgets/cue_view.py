@@ -1,64 +1,122 @@
 """The cue that the person follows."""
 
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter, QPen
 
-from bci_app.acquisition.markers import REST, spoken
-from bci_app.calibration.protocol import Step
+from bci_app.calibration.paradigm import Task
 from bci_app.gui.theme import colours
-from bci_app.gui.widgets.drawing import Drawing, around, arrow, ink, write
-from bci_app.palette import COLOURS
+from bci_app.gui.widgets.drawing import Drawing, around, draw_symbol, write_fitted
 
-_FEELINGS = {
-    "left_hand": "Feel it squeezing a ball, again and again.",
-    "right_hand": "Feel it squeezing a ball, again and again.",
-    "both_hands": "Feel both squeezing a ball, again and again.",
-    "feet": "Feel your toes curling, again and again.",
-    "tongue": "Feel it pressing the roof of your mouth.",
-}
-_LONG_REST_S = 10
+# The relative luminance of every cue's shape: that of rest's grey, which stands out on both themes.
+_LUMINANCE = 0.29
+_LUMINANCE_WEIGHTS = np.array([0.2126, 0.7152, 0.0722])
+_GAMMA = 2.2
+
+
+@dataclass(frozen=True)
+class Cue:
+    """What to show for one step.
+
+    Attributes
+    ----------
+    task : Task
+        Gives the shape and its hue.
+    title, hint : str
+        The large and the small line under the shape.
+    feedback : float or None
+        How well the decoder reads what was asked for, from 0 to 1.
+    caption : str
+        The bottom line, which explains the feedback unless another is given.
+    """
+
+    task: Task
+    title: str
+    hint: str
+    feedback: float | None = None
+    caption: str = ""
+
+
+@cache
+def equally_bright(colour: str) -> QColor:
+    """Mix a colour with black or white until it has the luminance that all cues share."""
+    given = QColor(colour)
+    linear = np.array([given.redF(), given.greenF(), given.blueF()]) ** _GAMMA
+    luminance = linear @ _LUMINANCE_WEIGHTS
+    if luminance > _LUMINANCE:
+        linear = linear * _LUMINANCE / luminance
+    else:
+        linear = 1 - (1 - linear) * (1 - _LUMINANCE) / (1 - luminance)
+    return QColor.fromRgbF(*linear ** (1 / _GAMMA))
 
 
 class CueView(Drawing):
-    """The cue stays in the middle of the screen, so that the eyes have no reason to move."""
+    """A shape in a ring, over two lines of text.
+
+    Rest and imagery give the eyes the same to look at: a shape of the same area and brightness in the same place.
+    Otherwise the decoder could learn looking in place of imagining. The feedback ring fills evenly on both sides, so
+    that it draws the gaze to neither.
+
+    Attributes
+    ----------
+    painted : Signal
+        Emitted whenever a cue has been painted, which is the moment to stamp it.
+    cue : Cue or None
+    message : str
+        Shown while there is no cue.
+    """
 
     painted = Signal()
 
     def __init__(self) -> None:
-        super().__init__("Cue", (320, 260))
+        super().__init__("Cue", (280, 220))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self._state: tuple[Step | None, float, str, float | None] = (None, 0.0, "", None)
+        self.cue: Cue | None = None
+        self.message = ""
 
-    def show_step(self, step: Step | None, done: float, message: str, feedback: float | None) -> None:
-        """A `message` takes the cue's place. `feedback` is the cued class's probability."""
-        self._state = step, done, message, feedback
-        self.setAccessibleDescription(message or (spoken(step.label) if step else ""))
+    def show_cue(self, cue: Cue) -> None:
+        """Show a cue."""
+        self.cue = cue
+        self.setAccessibleDescription(f"{cue.title}. {cue.hint}")
+        self.update()
+
+    def show_message(self, message: str) -> None:
+        """Show a message in the cue's place."""
+        self.cue = None
+        self.message = message
+        self.setAccessibleDescription(message)
         self.update()
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
-        (step, done, message, feedback), theme = self._state, colours()
+        theme = colours()
         painter.fillRect(area, theme.card)
-        unit = min(area.width() / 1.3, area.height()) / 100
-        centre = area.center() - QPointF(0, 10 * unit)
-        if message or step is None:
-            write(painter, area, message, 5 * unit, theme.muted)
+        unit = min(area.width() / 1.1, area.height()) / 100
+        if (cue := self.cue) is None:
+            write_fitted(painter, around(area.center(), 0.9 * area.width(), area.height()), self.message, 5 * unit)
             return
-        if step.label == REST:
-            ink(painter, theme.muted)
-            painter.drawRoundedRect(around(centre, 16 * unit, 1.6 * unit), 2, 2)
-            painter.drawRoundedRect(around(centre, 1.6 * unit, 16 * unit), 2, 2)
-            long = step.duration_s >= _LONG_REST_S
-            title, hint = "Rest", "Eyes open, on the cross. Let your mind wander." * long
-            share = done if long else None
-        else:
-            ink(painter, COLOURS[step.label])
-            painter.drawPolygon(arrow(step.label, centre, 21 * unit))
-            title, hint, share = spoken(step.label).capitalize(), _FEELINGS[step.label], feedback
-        write(painter, around(centre + QPointF(0, 29 * unit), area.width(), 12 * unit), title, 7 * unit, bold=True)
-        write(painter, around(centre + QPointF(0, 38 * unit), area.width(), 10 * unit), hint, 3.4 * unit, theme.muted)
-        if share is not None:
-            bar = around(centre + QPointF(0, 47 * unit), 60 * unit, 2.2 * unit)
-            for colour, part in ((theme.line, 1.0), (COLOURS.get(step.label, theme.muted), share)):
-                ink(painter, colour)
-                painter.drawRoundedRect(QRectF(bar.x(), bar.y(), bar.width() * part, bar.height()), unit, unit)
+        centre = area.center() - QPointF(0, 14 * unit)
+        colour = equally_bright(cue.task.colour)
+        draw_symbol(painter, cue.task, centre, 13 * unit, colour)
+        _draw_ring(painter, around(centre, 54 * unit, 54 * unit), cue.feedback, colour, 2.4 * unit)
+
+        def line(below: float, height: float) -> QRectF:
+            return around(centre + QPointF(0, below * unit), 0.94 * area.width(), height * unit)
+
+        write_fitted(painter, line(37, 10), cue.title, 7 * unit, bold=True)
+        write_fitted(painter, line(47, 10), cue.hint, 3.6 * unit)
+        explanation = "" if cue.feedback is None else "The ring fills as the decoder recognises it."
+        write_fitted(painter, line(57, 8), cue.caption or explanation, 2.9 * unit, theme.muted)
         self.painted.emit()
+
+
+def _draw_ring(painter: QPainter, bounds: QRectF, filled: float | None, colour: QColor, width: float) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(QPen(QColor(colours().line), width))
+    painter.drawEllipse(bounds)
+    if filled:
+        painter.setPen(QPen(colour, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+        # Qt counts sixteenths of a degree, anticlockwise from the right, so 270 degrees is the bottom.
+        painter.drawArc(bounds, round(16 * (270 - 180 * filled)), round(16 * 360 * filled))

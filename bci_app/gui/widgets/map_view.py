@@ -11,7 +11,7 @@ from bci_app.acquisition.markers import spoken
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.trials import Trial
 from bci_app.gui.theme import colours
-from bci_app.gui.widgets.drawing import Drawing, around, arrow, ink, write
+from bci_app.gui.widgets.drawing import Drawing, around, ink, symbol_outline, write
 from bci_app.gui.widgets.score_views import titled
 from bci_app.palette import COLOURS, NEUTRAL
 
@@ -75,7 +75,9 @@ class MapView(Drawing):
         for trial in self.trials:
             ink(painter, COLOURS.get(trial.label or "", NEUTRAL), theme.card, 0.8)
             if trial.label:
-                painter.drawPolygon(arrow(trial.label, self.position_of(trial.point), 8))
+                painter.drawPolygon(
+                    symbol_outline(self._profile.paradigm.task(trial.label), self.position_of(trial.point), 5)
+                )
             else:
                 painter.drawEllipse(self.position_of(trial.point), 5, 5)
         if self.selected is not None:

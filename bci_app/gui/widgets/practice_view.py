@@ -3,8 +3,9 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
+from bci_app.calibration.paradigm import Paradigm
 from bci_app.gui.theme import colours
-from bci_app.gui.widgets.drawing import Drawing, around, arrow, ink, write
+from bci_app.gui.widgets.drawing import Drawing, around, ink, symbol_outline, write
 from bci_app.live.practice import DIRECTIONS, TARGET_RADIUS, Practice
 from bci_app.palette import COLOURS
 
@@ -31,7 +32,7 @@ class PracticeView(Drawing):
             ink(painter, COLOURS[name] if wanted else None, None if wanted else theme.line, 2)
             painter.drawEllipse(place, TARGET_RADIUS * scale, TARGET_RADIUS * scale)
             ink(painter, theme.card if wanted else theme.line)
-            painter.drawPolygon(arrow(name, place, 0.13 * scale))
+            painter.drawPolygon(symbol_outline(Paradigm.of([name]).task(name), place, 0.1 * scale))
         ink(painter, theme.text, theme.card, 2)
         painter.drawEllipse(at(*game.cursor), 0.07 * scale + 3, 0.07 * scale + 3)
         if game.target is None:
