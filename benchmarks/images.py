@@ -54,7 +54,7 @@ NORMS = {
     "GN": lambda channels: nn.GroupNorm(32 if channels % 32 == 0 else 2, channels),
     "BRN": BatchRenorm,
     "HN": HabituationNorm,
-    "HN-after": partial(HabituationNorm, average_in_loop=False),
+    "HN-in-loop": partial(HabituationNorm, average_in_loop=True),
 }
 
 

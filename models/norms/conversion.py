@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.modules.batchnorm import _BatchNorm
 
@@ -40,10 +41,42 @@ def _converted(old: _BatchNorm, options: Mapping[str, Any]) -> HabituationNorm:
         if theirs is not None:
             mine.copy_(theirs)
     if old.running_mean is not None and old.running_var is not None and old.num_batches_tracked is not None:
-        scale = new.weight * (old.running_var + old.eps).rsqrt()
-        new.settle(old.running_mean, old.running_var, scale, new.bias - scale * old.running_mean)
+        new.running_mean.copy_(old.running_mean)
+        new.running_var.copy_(old.running_var)
         new.num_batches_tracked.copy_(old.num_batches_tracked)
+        new.match_batch_norm()
     return new
+
+
+@torch.no_grad()
+def averaged_after_loop(state: Mapping[str, NDArray[Any]], prefix: str = "bnorm.") -> dict[str, NDArray[Any]]:
+    """Rewrite one HN layer's weights for averaging after the loop, keeping its scale and shift.
+
+    Parameters
+    ----------
+    state : mapping of str to array
+        A network's state dictionary, as NumPy arrays. The layer has the default `gamma`, `phi` and `steps`.
+    prefix : str
+        What the layer's entries start with.
+
+    Returns
+    -------
+    dict of str to array
+        A copy that gives the same outputs in evaluation mode. It is unchanged if it has no HN
+        layer under `prefix`, or if that already averages after the loop.
+    """
+    if prefix + "habituation" not in state:
+        return dict(state)
+    entries = {name.removeprefix(prefix): torch.tensor(state[name]) for name in state if name.startswith(prefix)}
+    habituation = entries["habituation"]
+    old = HabituationNorm(len(habituation), dtype=habituation.dtype)
+    old.load_state_dict(entries)
+    if not old.average_in_loop:
+        return dict(state)
+    new = HabituationNorm(len(habituation), dtype=habituation.dtype)
+    new.settle(old.running_mean, old.running_var, *old.frozen())
+    new.num_batches_tracked.copy_(old.num_batches_tracked)
+    return dict(state) | {prefix + name: tensor.numpy() for name, tensor in new.state_dict().items()}
 
 
 def load_weights(checkpoint: str | os.PathLike[str] | Mapping[str, Tensor]) -> Mapping[str, Tensor]:

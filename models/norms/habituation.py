@@ -1,29 +1,61 @@
 """Habituation Normalization (Sensors 22, article 9940) in closed form."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from bci_app.models.norms.fused import FusedNorm
 
-_FUSED_SIZE = 1 << 15  # below this, fusing saves less than it costs
+# The entry of a state dictionary that records where the averaging was: 1 in the loop, 0 after it.
+READING = "averaged_in_loop"
+# Below this many values, fusing saves less than it costs.
+_FUSED_SIZE = 1 << 15
 
 
 class HabituationNorm(nn.Module):
     """A replacement for batch normalisation that suits tiny batches, for 2-D to 5-D input.
 
-    The paper repeats ``v += γX − φv; X −= v; v = channel mean of v`` `steps` times, then
-    normalises with one mean and variance over all elements. With ``μ`` a channel's mean and
-    ``M = [[1−γ, φ−1], [γ, 1−φ]] ** steps``, that loop leaves
-    ``(1−γ)**steps · (X − μ) + M₀₀μ + M₀₁v`` and the state ``M₁₀μ + M₁₁v``. So the layer is one
-    scale and one shift per channel, found from the channel's mean and variance.
-
-    That magnifies a channel's mean about 14 times against its signal, which starves deep networks
-    whose channels are not centred. ``average_in_loop=False`` is the other reading of the paper's
-    listing: it averages `v` once, after the loop, which leaves ``M₀₀X + M₀₁v`` and magnifies nothing.
+    The paper repeats ``v += γX − φv; X −= v`` `steps` times, keeps each channel's mean of ``v``
+    for the next batch, and normalises with one mean and variance over all elements. With
+    ``M = [[1−γ, φ−1], [γ, 1−φ]] ** steps``, that loop leaves ``M₀₀X + M₀₁v`` and the state
+    ``M₁₀μ + M₁₁v``, where ``μ`` is a channel's mean. So the layer is one scale and one shift per
+    channel, found from the channel's mean and variance.
 
     In evaluation mode the state is frozen and running moments stand in for the batch's, so an
     output depends neither on the rest of the batch nor on earlier calls.
+
+    Parameters
+    ----------
+    num_features : int
+        The number of channels, on axis 1 of the input.
+    eps, momentum, affine
+        As in `torch.nn.BatchNorm2d`.
+    gamma : float
+        How fast the habituation ``v`` follows the input, from 0 to below 1.
+    phi : float
+        How fast it recovers, from 0 to 1.
+    steps : int
+        The passes through the paper's loop.
+    average_in_loop : bool or None
+        Where ``v`` is averaged. After the loop (False) reproduces the paper's results. In the loop
+        (True) is the other reading of its listing: it magnifies a channel's mean about 14 times
+        against its signal, which starves deep networks. None averages after the loop, until
+        weights are loaded: then the layer takes their reading.
+    device, dtype
+        Of the parameters and buffers.
+
+    Notes
+    -----
+    A state dictionary records its reading. One that does not was saved by version 0.1, and is
+    read as averaged in the loop unless `average_in_loop` says otherwise. Loading a batch norm's
+    state converts it, so that evaluation mode gives the batch norm's outputs.
+
+    Examples
+    --------
+    >>> HabituationNorm(8)(torch.randn(2, 8, 5, 5)).shape
+    torch.Size([2, 8, 5, 5])
     """
 
     habituation: Tensor
@@ -41,17 +73,25 @@ class HabituationNorm(nn.Module):
         gamma: float = 0.5,
         phi: float = 0.1,
         steps: int = 4,
-        average_in_loop: bool = True,
+        average_in_loop: bool | None = None,
         device: torch.device | str | None = None,
         dtype: torch.dtype | None = None,
     ) -> None:
         super().__init__()
         if not (0 <= gamma < 1 and 0 <= phi <= 1 and steps >= 0):
             raise ValueError(f"Expected 0 <= gamma < 1, 0 <= phi <= 1 and steps >= 0, got {gamma}, {phi} and {steps}.")
-        self.num_features, self.eps, self.momentum, self.affine = num_features, eps, momentum, affine
-        self.gamma, self.phi, self.steps, self.average_in_loop = gamma, phi, steps, average_in_loop
-        self._loop = np.linalg.matrix_power(np.array([[1 - gamma, phi - 1], [gamma, 1 - phi]]), steps).tolist()
-        self._shrink = (1 - gamma) ** steps if average_in_loop else self._loop[0][0]
+        self.num_features = num_features
+        self.eps = eps
+        self.momentum = momentum
+        self.affine = affine
+        self.gamma = gamma
+        self.phi = phi
+        self.steps = steps
+        one_step = np.array([[1 - gamma, phi - 1], [gamma, 1 - phi]])
+        self._loop = np.linalg.matrix_power(one_step, steps).tolist()
+        self._requested_reading = average_in_loop
+        self._in_loop = bool(average_in_loop)
+
         zeros = torch.zeros(num_features, device=device, dtype=dtype)
         self.weight = nn.Parameter(zeros + 1) if affine else None
         self.bias = nn.Parameter(zeros.clone()) if affine else None
@@ -59,12 +99,20 @@ class HabituationNorm(nn.Module):
         self.register_buffer("running_mean", zeros.clone())
         self.register_buffer("running_var", zeros + 1)
         self.register_buffer("num_batches_tracked", torch.tensor(0, device=device))
+        self.register_buffer(READING, torch.tensor(int(self._in_loop), device=device))
+
+    @property
+    def average_in_loop(self) -> bool:
+        """Whether the layer now averages in the loop. Loading weights can change this."""
+        return self._in_loop
 
     def extra_repr(self) -> str:
+        """Describe the layer's options, for printing a model."""
         options = (f"{name}={getattr(self, name)}" for name in ("gamma", "phi", "steps", "average_in_loop"))
         return ", ".join([str(self.num_features), *options])
 
     def forward(self, x: Tensor) -> Tensor:
+        """Normalise `x`, of shape (batch, num_features, ...), and return the same shape."""
         if not 2 <= x.ndim <= 5 or x.shape[1] != self.num_features:
             raise ValueError(
                 f"Expected 2-D to 5-D input with {self.num_features} channels, got shape {tuple(x.shape)}."
@@ -81,11 +129,11 @@ class HabituationNorm(nn.Module):
         per_channel = (-1,) + (1,) * (x.ndim - 2)
         return torch.addcmul(shift.view(per_channel), precise, scale.view(per_channel)).to(x.dtype)
 
-    def _fusable(self, x: Tensor) -> bool:
-        return x.dtype == self.habituation.dtype and not torch.compiler.is_compiling()
-
     def observe(self, mean: Tensor, variance: Tensor) -> tuple[Tensor, Tensor]:
-        """Return a training batch's scale and shift from its moments, and advance the state."""
+        """Return a training batch's scale and shift from its moments, and advance the state.
+
+        All four have the shape (num_features,).
+        """
         scale_and_shift = self._scale_and_shift(mean, variance)
         with torch.no_grad():
             self.habituation.mul_(self._loop[1][1]).add_(mean, alpha=self._loop[1][0])
@@ -96,25 +144,83 @@ class HabituationNorm(nn.Module):
         return scale_and_shift
 
     def frozen(self) -> tuple[Tensor, Tensor]:
-        """Return the scale and shift of evaluation mode."""
+        """Return the scale and shift of evaluation mode, each (num_features,)."""
         return self._scale_and_shift(self.running_mean, self.running_var)
 
     @torch.no_grad()
     def settle(self, mean: Tensor, variance: Tensor, scale: Tensor, shift: Tensor) -> None:
-        """Take the steady state for input with these moments, and weights that give it this scale and shift."""
-        assert self.weight is not None and self.bias is not None
+        """Take the steady state for input with these moments, and weights that give it this scale and shift.
+
+        All four have the shape (num_features,).
+        """
+        if self.weight is None or self.bias is None or not self._signal_gain():
+            raise ValueError("This HN layer cannot match another: it has no weights, or its loop cancels the input.")
+        # The caller may have passed this layer's own weights, which are about to change.
+        wanted_scale = scale.clone()
+        wanted_shift = shift.clone()
         self.running_mean.copy_(mean)
         self.running_var.copy_(variance)
         self.habituation.copy_(mean * self._loop[1][0] / (1 - self._loop[1][1] or 1))
-        wanted_scale, wanted_shift = scale.clone(), shift.clone()
-        self.weight.fill_(1).copy_(wanted_scale / self.frozen()[0])
-        self.bias.zero_().copy_(wanted_shift - self.frozen()[1])
+        self.weight.fill_(1)
+        self.weight.copy_(wanted_scale / self.frozen()[0])
+        self.bias.zero_()
+        self.bias.copy_(wanted_shift - self.frozen()[1])
+
+    @torch.no_grad()
+    def match_batch_norm(self) -> None:
+        """Read this layer's weights and running moments as a batch norm's, and take on that layer's outputs."""
+        assert self.weight is not None and self.bias is not None
+        scale = self.weight * (self.running_var + self.eps).rsqrt()
+        self.settle(self.running_mean, self.running_var, scale, self.bias - scale * self.running_mean)
+
+    def _fusable(self, x: Tensor) -> bool:
+        return x.dtype == self.habituation.dtype and not torch.compiler.is_compiling()
+
+    def _signal_gain(self) -> float:
+        """What the loop leaves of the input's deviation from its channel mean."""
+        return (1 - self.gamma) ** self.steps if self._in_loop else self._loop[0][0]
 
     def _scale_and_shift(self, mean: Tensor, variance: Tensor) -> tuple[Tensor, Tensor]:
+        signal_gain = self._signal_gain()
         centres = self._loop[0][0] * mean + self._loop[0][1] * self.habituation
         centres = centres - centres.mean()
-        spread = torch.addcmul(self._shrink**2 * variance, centres, centres).mean()
+        spread = torch.addcmul(signal_gain**2 * variance, centres, centres).mean()
         gain = (spread + self.eps).rsqrt()
         gain = gain.expand_as(mean) if self.weight is None else gain * self.weight
-        shift = gain * torch.add(centres, mean, alpha=-self._shrink)
-        return gain * self._shrink, shift if self.bias is None else shift + self.bias
+        shift = gain * torch.add(centres, mean, alpha=-signal_gain)
+        return gain * signal_gain, shift if self.bias is None else shift + self.bias
+
+    def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *arguments: Any) -> None:
+        """Load weights under the reading that they were trained with. Torch hands over a copy of the dictionary."""
+        from_hn = prefix + "habituation" in state_dict
+        from_batch_norm = not from_hn and self.affine and prefix + "running_var" in state_dict
+        if from_hn:
+            self._in_loop = self._reading_for(state_dict.get(prefix + READING))
+        if from_batch_norm:
+            state_dict[prefix + "habituation"] = torch.zeros_like(state_dict[prefix + "running_var"])
+        if from_hn or from_batch_norm:
+            state_dict[prefix + READING] = torch.tensor(int(self._in_loop))
+        super()._load_from_state_dict(state_dict, prefix, *arguments)
+        if from_batch_norm:
+            self.match_batch_norm()
+
+    def _reading_for(self, recorded: Tensor | None) -> bool:
+        requested = self._requested_reading
+        if recorded is None:
+            # Version 0.1 recorded nothing, and averaged in the loop unless told otherwise.
+            return requested is None or bool(requested)
+        if requested is not None and bool(requested) != bool(recorded):
+            raise ValueError(
+                f"These weights were trained with average_in_loop={bool(recorded)}, not {requested}; "
+                "leave the option out to use their own."
+            )
+        return bool(recorded)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        pickled_by_first_version = "average_in_loop" in state
+        if pickled_by_first_version:
+            state["_in_loop"] = bool(state.pop("average_in_loop"))
+            state["_requested_reading"] = None if state["_in_loop"] else False
+        super().__setstate__(state)
+        if pickled_by_first_version:
+            self.register_buffer(READING, self.num_batches_tracked.new_tensor(int(self._in_loop)))

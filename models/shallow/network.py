@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from bci_app.models.norms.batch_norm import FrozenBatchNorm, MomentBatchNorm
-from bci_app.models.norms.conversion import load_weights, replace_batch_norm
+from bci_app.models.norms.conversion import load_weights
 from bci_app.models.norms.habituation import HabituationNorm
 from bci_app.models.shallow.block_convolution import binned_sums
 from bci_app.models.shallow.frozen import FrozenNetwork
@@ -48,6 +48,7 @@ class HNShallowFBCSPNet(ShallowFBCSPNet):
         n_times: int | None = None,
         *,
         norm: str = "hn",
+        average_in_loop: bool | None = None,
         # Named here because braindecode rebuilds a model from its own signature.
         conv_nonlin: type[nn.Module] = Square,
         activation_pool_nonlin: type[nn.Module] = SafeLog,
@@ -58,7 +59,8 @@ class HNShallowFBCSPNet(ShallowFBCSPNet):
         options |= {"conv_nonlin": conv_nonlin, "activation_pool_nonlin": activation_pool_nonlin}
         super().__init__(n_chans=n_chans, n_outputs=n_outputs, n_times=n_times, **options)
         if self.batch_norm:
-            self.bnorm: Any = NORMS[norm](self.bnorm.num_features, momentum=self.batch_norm_alpha)
+            reading = {"average_in_loop": average_in_loop} if norm == "hn" else {}
+            self.bnorm: Any = NORMS[norm](self.bnorm.num_features, momentum=self.batch_norm_alpha, **reading)
         layers = [type(layer).__name__ for layer in (self.conv_nonlin_exp, self.pool, self.pool_nonlin_exp)]
         self._fast = self.split_first_layer and self.batch_norm and layers == ["Square", "AvgPool2d", "SafeLog"]
 
@@ -75,10 +77,8 @@ class HNShallowFBCSPNet(ShallowFBCSPNet):
         except StopIteration:
             raise ValueError("The checkpoint is not a ShallowFBCSPNet's state dictionary.") from None
         options |= {"n_filters_time": temporal_filters, "n_filters_spat": filters, "filter_time_length": taps}
-        stock = ShallowFBCSPNet(channels, outputs, final_conv_length=frames, **options)
-        stock.load_state_dict(state)
         network = cls(channels, outputs, final_conv_length=frames, **options)
-        network.load_state_dict(replace_batch_norm(stock).state_dict())
+        network.load_state_dict(state)
         return network.eval()
 
     def forward(self, x: Tensor) -> Tensor:

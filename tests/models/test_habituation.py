@@ -8,7 +8,7 @@ from bci_app.models import HabituationNorm
 
 @pytest.mark.parametrize("shape", [(6, 3), (2, 3, 7), (2, 3, 4, 5), (3, 3, 2, 4, 2), (4, 3, 60, 60)])
 @pytest.mark.parametrize(
-    "options", [{}, {"gamma": 0.3, "phi": 0.6, "steps": 7}, {"steps": 1}, {"average_in_loop": False}]
+    "options", [{}, {"gamma": 0.3, "phi": 0.6, "steps": 7}, {"steps": 1}, {"average_in_loop": True}]
 )
 def test_equals_the_papers_loop_over_successive_batches(shape, options):
     torch.manual_seed(0)

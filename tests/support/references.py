@@ -6,7 +6,7 @@ import torch
 class LoopHN(torch.nn.Module):
     """Equations 7 to 12 of the HN paper."""
 
-    def __init__(self, channels, gamma=0.5, phi=0.1, steps=4, average_in_loop=True):
+    def __init__(self, channels, gamma=0.5, phi=0.1, steps=4, average_in_loop=False):
         super().__init__()
         self.gamma, self.phi, self.steps, self.average_in_loop = gamma, phi, steps, average_in_loop
         self.weight, self.bias = torch.nn.Parameter(torch.ones(channels)), torch.nn.Parameter(torch.zeros(channels))
