@@ -7,25 +7,22 @@ import numpy as np
 
 from bci_app.acquisition.chunks import SIMULATED
 from bci_app.acquisition.files import graz
+from bci_app.acquisition.files.options import USUAL_IMAGERY_S, ReadingOptions
+from bci_app.acquisition.files.recorder import stored_paradigm
 from bci_app.acquisition.markers import (
-    CLASSES,
     IGNORED,
-    IMAGERY_S,
     NOTE_PREFIX,
     PAUSE,
     REJECTED,
     REST,
     UNKNOWN,
-    Events,
-    MarkerMeanings,
 )
 from bci_app.errors import RecordingError
 
-IMAGERY = (*CLASSES, UNKNOWN)
 _GAP_MARKERS = (graz.GAP.lower(), "edge boundary", "boundary", "new segment/")
 
 
-def annotate_cues(raw: mne.io.BaseRaw, name: str, events: Events | None, labels: Path | None) -> None:
+def annotate_cues(raw: mne.io.BaseRaw, name: str, options: ReadingOptions, labels: Path | None) -> None:
     """Replace the annotations with cues, gaps and the markers that nobody has explained.
 
     A trial that the recording's authors rejected has ``extras["rejected"]``.
@@ -41,14 +38,17 @@ def annotate_cues(raw: mne.io.BaseRaw, name: str, events: Events | None, labels:
     gaps = [gap for gap in gaps if sum(gap) > 0]
     gaps += [(start / rate_hz, (stop - start) / rate_hz) for start, stop in graz.run_gaps(raw)]
     marks = [mark for mark in marks if mark[2].lower() not in (*_GAP_MARKERS, "bad boundary")]
-    meaning = MarkerMeanings(events, [Path(file).name for file in raw.filenames if file])
+    if paradigm := stored_paradigm(old.description):
+        options = options.under(paradigm)
+    meaning = options.meanings([Path(file).name for file in raw.filenames if file])
+    imagery = (*meaning.classes, UNKNOWN)
 
     true_labels = None
     if labels is not None and labels.suffix.lower() == ".mat":
         true_labels = graz.read_labels(labels)
     elif labels is not None:
         marks = [(onset, 0.0, text, False) for onset, text in _table_markers(labels, raw, name)]
-    if labels is None and not any(meaning(mark[2]) in IMAGERY for mark in marks):
+    if labels is None and not any(meaning(mark[2]) in imagery for mark in marks):
         known = {(onset, text) for onset, _, text, _ in marks}
         marks += [(onset, 0.0, text, False) for onset, text in _stim_markers(raw) if (onset, text) not in known]
 
@@ -57,15 +57,15 @@ def annotate_cues(raw: mne.io.BaseRaw, name: str, events: Events | None, labels:
         label = meaning(text) or text
         if label == REJECTED:
             rejecting = True  # it stands at the trial's start, before the cue
-        elif label in IMAGERY:
-            rows.append((onset, IMAGERY_S, label, rejected or rejecting))
+        elif label in imagery:
+            rows.append((onset, options.imagery_s or USUAL_IMAGERY_S, label, rejected or rejecting))
             rejecting = False
         elif label != IGNORED and label:
             rows.append((onset, np.inf if label in (REST, PAUSE) else duration, label, False))
     if true_labels is not None and labels is not None:
-        rows = _relabel(rows, true_labels, name, labels.name)
+        rows = _relabel(rows, true_labels, name, labels.name, imagery)
 
-    starts = np.array([row[0] for row in rows if row[2] in (*IMAGERY, REST, PAUSE)] + [np.inf])
+    starts = np.array([row[0] for row in rows if row[2] in (*imagery, REST, PAUSE)] + [np.inf])
     rows += [(onset, duration, graz.GAP, False) for onset, duration in gaps]
     rows = [row for row in rows if 0 <= row[0] < raw.duration]
     durations = [
@@ -77,15 +77,15 @@ def annotate_cues(raw: mne.io.BaseRaw, name: str, events: Events | None, labels:
 
 
 def _relabel(
-    rows: list[tuple[float, float, str, bool]], labels: list[str], name: str, label_file: str
+    rows: list[tuple[float, float, str, bool]], labels: list[str], name: str, label_file: str, imagery: tuple[str, ...]
 ) -> list[tuple[float, float, str, bool]]:
-    cues = [row[2] for row in rows if row[2] in IMAGERY]
+    cues = [row[2] for row in rows if row[2] in imagery]
     if len(cues) != len(labels):
         raise RecordingError(f"{label_file} has {len(labels)} labels, but {name} has {len(cues)} cues.")
     if any(cue not in (UNKNOWN, label) for cue, label in zip(cues, labels, strict=True)):
         raise RecordingError(f"{label_file} contradicts the cues in {name}, so it belongs to another recording.")
     remaining = iter(labels)
-    return [(onset, length, next(remaining) if text in IMAGERY else text, bad) for onset, length, text, bad in rows]
+    return [(onset, length, next(remaining) if text in imagery else text, bad) for onset, length, text, bad in rows]
 
 
 def _table_markers(path: Path, raw: mne.io.BaseRaw, name: str) -> list[tuple[float, str]]:

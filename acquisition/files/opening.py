@@ -10,10 +10,11 @@ from typing import Any
 import mne
 import numpy as np
 
-from bci_app.acquisition.channels import eeg_channels, parse_names
+from bci_app.acquisition.channels import eeg_channels
 from bci_app.acquisition.chunks import check_limits
 from bci_app.acquisition.files import graz
 from bci_app.acquisition.files.cues import annotate_cues
+from bci_app.acquisition.files.options import ReadingOptions
 from bci_app.acquisition.markers import Events
 from bci_app.acquisition.units import microvolts_per_unit
 from bci_app.errors import BciError, RecordingError
@@ -28,29 +29,28 @@ def read_recording(
     source: FilePath | mne.io.BaseRaw,
     labels: FilePath | None = None,
     events: Events | None = None,
-    *,
-    rate_hz: float | None = None,
-    channels: str | Sequence[str] | None = None,
+    **options: Any,
 ) -> mne.io.BaseRaw:
     """Return a recording in volts, with standard channel names and one annotation per cue, named for its class.
 
     `labels` is a 2a label file or an events table, and `events` maps markers to classes.
     `rate_hz` and `channels` supply what a file does not say. A `Raw` is copied, not changed.
     """
+    chosen = ReadingOptions.of(events=events, **options)
     path = None if isinstance(source, mne.io.BaseRaw) else Path(source)
     name = name_of(source)
     with reading(name):
-        raw = _open(path, rate_hz) if path else source.copy()  # type: ignore[union-attr]
+        raw = _open(path, chosen.rate_hz) if path else source.copy()  # type: ignore[union-attr]
         check_limits(name, len(raw.ch_names), raw.info["sfreq"], raw.n_times)
         if raw.n_times == 0:
             raise RecordingError(f"{name} has a header but no samples; the recording was probably aborted.")
         raw.get_data(start=raw.n_times - 1)
-        _name_channels(raw, name, None if channels is None else parse_names(channels))
+        _name_channels(raw, name, chosen)
         _convert_to_volts(raw)
     if labels is None and path and "783" in raw.annotations.description:
         labels = graz.find_labels(path)
     with reading(name if labels is None else Path(labels).name):
-        annotate_cues(raw, name, events, None if labels is None else _existing(Path(labels)))
+        annotate_cues(raw, name, chosen, None if labels is None else _existing(Path(labels)))
     return raw
 
 
@@ -146,9 +146,10 @@ def _refuse_if_truncated(path: Path) -> None:
             raise RecordingError(f"{path.name} is cut short: it holds {raw.duration:.0f} of its {promised_s:.0f} s.")
 
 
-def _name_channels(raw: mne.io.BaseRaw, name: str, given: Sequence[str] | None) -> None:
+def _name_channels(raw: mne.io.BaseRaw, name: str, options: ReadingOptions) -> None:
     kinds = raw.get_channel_types()
-    eeg = eeg_channels(raw.ch_names, ["eeg" if kind == "eeg" else "misc" for kind in kinds], given)
+    stated = ["eeg" if kind == "eeg" else "misc" for kind in kinds]
+    eeg = eeg_channels(raw.ch_names, stated, options.channels, rename=options.rename_channels, source=name)
     if not eeg:
         raise RecordingError(f"{name} has no EEG channels, only {', '.join(raw.ch_names[:8])}.")
     types, names = {}, {}

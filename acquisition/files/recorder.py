@@ -1,11 +1,14 @@
 """Writing a live signal as BrainVision files, which can be appended to and which MNE and EEGLAB open."""
 
+import json
 import os
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
 
 import numpy as np
 
@@ -14,7 +17,8 @@ from bci_app.acquisition.markers import NOTE_PREFIX
 from bci_app.errors import RecordingError
 from bci_app.home import make_private_folder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_PARADIGM_NOTE = "paradigm "
 
 
 def _escaped(text: str) -> str:
@@ -24,7 +28,14 @@ def _escaped(text: str) -> str:
 class Recorder:
     """Nothing is buffered in the process, so killing it loses at most the chunk being written."""
 
-    def __init__(self, folder: Path, purpose: str, info: SourceInfo, first_sample: int = 0) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        purpose: str,
+        info: SourceInfo,
+        first_sample: int = 0,
+        paradigm: Mapping[str, Any] | None = None,
+    ) -> None:
         """`first_sample` is the source's number for the first sample that will be written."""
         stem = f"{time.strftime('%Y-%m-%d_%H%M%S')}_{purpose}_{secrets.token_hex(3)}"
         self.path = folder / f"{stem}.vhdr"
@@ -38,6 +49,8 @@ class Recorder:
         self.note(f"format {FORMAT_VERSION}")
         if info.simulated:
             self.note(SIMULATED)
+        if paradigm is not None:
+            self.store_paradigm(paradigm)
         header = (
             f"Brain Vision Data Exchange Header File Version 1.0{common}MarkerFile={stem}.vmrk\n"
             f"DataFormat=BINARY\nDataOrientation=MULTIPLEXED\nNumberOfChannels={len(info.channels)}\n"
@@ -59,6 +72,11 @@ class Recorder:
     def note(self, text: str) -> None:
         """Keep something that the program did, at the next sample."""
         self._marker("Comment", NOTE_PREFIX + text, self.sample_count)
+
+    def store_paradigm(self, paradigm: Mapping[str, Any]) -> None:
+        """Keep the paradigm, as `Paradigm.as_json` gives it. If it is stored again, the last one counts."""
+        # Percent-encoding keeps the commas and spaces, which a marker cannot hold as they are.
+        self.note(_PARADIGM_NOTE + quote(json.dumps(paradigm, separators=(",", ":")), safe='{}[]":#'))
 
     def add_row(self, row: Sequence[object]) -> None:
         """Append to a table that is kept beside the signal."""
@@ -83,6 +101,12 @@ class Recorder:
         except OSError as error:
             self.close()
             raise RecordingError(f"Recording to {self.path.parent} has stopped: {error.strerror}.") from error
+
+
+def stored_paradigm(markers: Iterable[str]) -> dict[str, Any] | None:
+    """Return the paradigm among a recording's markers, or None if it stores none."""
+    stored = [marker.partition(NOTE_PREFIX + _PARADIGM_NOTE)[2] for marker in markers]
+    return next((json.loads(unquote(text)) for text in reversed(stored) if text), None)
 
 
 def read_notes(path: Path) -> list[Marker]:

@@ -13,11 +13,10 @@ import numpy as np
 
 from bci_app.acquisition.channels import columns_of
 from bci_app.acquisition.chunks import SIMULATED, Chunk, Marker, SourceInfo
-from bci_app.acquisition.files.cues import IMAGERY
 from bci_app.acquisition.files.graz import GAP
 from bci_app.acquisition.files.opening import FilePath, name_of, read_recording, reading
-from bci_app.acquisition.files.recorder import read_notes
-from bci_app.acquisition.markers import CLASSES, PAUSE, REJECTED, REST, Events, events_advice
+from bci_app.acquisition.files.recorder import read_notes, stored_paradigm
+from bci_app.acquisition.markers import MOVEMENTS, PAUSE, REJECTED, REST, UNKNOWN, Events, events_advice, parse_classes
 from bci_app.errors import RecordingError
 
 Source: TypeAlias = FilePath | mne.io.BaseRaw | mne.BaseEpochs
@@ -34,7 +33,7 @@ class Cue:
 
     @property
     def is_imagery(self) -> bool:
-        return self.label in IMAGERY
+        return self.label not in (REST, PAUSE)
 
 
 class Recording:
@@ -61,6 +60,9 @@ class Recording:
         if self.path and self.path.with_suffix(".vmrk").is_file():
             for note in read_notes(self.path):
                 self._notes[note.sample] = (*self._notes.get(note.sample, ()), note)
+        self.paradigm = stored_paradigm(f"bci-app:{note.text}" for notes in self._notes.values() for note in notes)
+        stored = [task["name"] for task in self.paradigm["tasks"]] if self.paradigm else []
+        known = parse_classes([*MOVEMENTS, *stored, *parse_classes(options.get("classes") or ())])
         marks = raw.annotations
         for onset, length, text, extra in zip(
             marks.onset, marks.duration, marks.description, marks.extras, strict=True
@@ -68,10 +70,11 @@ class Recording:
             start = round((onset - raw.first_time) * self.info.rate_hz)
             if text == GAP:
                 self._gaps.append((start, start + round(length * self.info.rate_hz)))
-            elif text in (*IMAGERY, REST, PAUSE):
+            elif text in (*known, UNKNOWN, REST, PAUSE):
                 self.cues.append(Cue(start / self.info.rate_hz, str(text), bool(extra.get(REJECTED))))
             else:
                 self.unexplained.append((start / self.info.rate_hz, str(text)))
+        self.classes = tuple(name for name in known if any(cue.label == name for cue in self.cues))
 
     @property
     def unknown_markers(self) -> list[str]:
@@ -79,7 +82,7 @@ class Recording:
 
     @property
     def labelled(self) -> bool:
-        return any(cue.label in CLASSES for cue in self.cues)
+        return bool(self.classes)
 
     def require_labels(self) -> None:
         if not self.labelled:
@@ -107,7 +110,9 @@ class Recording:
 def person_of(name: str) -> str:
     """``S001R04.edf`` is S001's, ``A01T.gdf`` is A01's and ``sub-01_…`` is sub-01's; other files stand alone."""
     found = re.match(r"S\d+(?=R\d)|sub-[^_]+|[AB]\d\d", name, re.IGNORECASE)
-    return found[0] if found else name
+    if not found:
+        return name
+    return "sub-" + found[0][4:] if found[0].lower().startswith("sub-") else found[0].upper()
 
 
 def open_recordings(

@@ -51,7 +51,7 @@ def test_markers():
 
 
 def test_the_suggested_events_line_can_be_typed_back():
-    assert events_advice(["a,1", "b c"]).endswith("--events 'a,1=left_hand,b c=right_hand'")
+    assert events_advice(["a, 2", "a, 1"]).endswith("--events 'a, 1=left_hand,a, 2=right_hand'")
     assert parse_pairs("a,1=left_hand, b c = right_hand;", "") == {"a,1": "left_hand", "b c": "right_hand"}
     with pytest.raises(BciError, match="not a list of pairs"):
         parse_pairs("left_hand", "a=b")

@@ -1,15 +1,20 @@
 """The options that several commands take."""
 
 import argparse
+import glob
 import math
-from collections.abc import Callable
+import os
+import re
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from bci_app.acquisition.markers import ordered_classes, parse_pairs
+from bci_app.acquisition.markers import parse_classes, parse_pairs
 
 
 def at_least(kind: Callable[[str], Any], lowest: float) -> Callable[[str], Any]:
+    """Return an argument type for a finite number of this kind that is `lowest` or more."""
+
     def number(text: str) -> Any:
         value = kind(text)
         if not lowest <= value < math.inf:
@@ -20,36 +25,69 @@ def at_least(kind: Callable[[str], Any], lowest: float) -> Callable[[str], Any]:
 
 
 def listed(kind: Callable[[str], Any]) -> Callable[[str], tuple[Any, ...]]:
+    """Return an argument type for values of this kind between commas."""
+
     def items(text: str) -> tuple[Any, ...]:
         return tuple(kind(item.strip()) for item in text.split(","))
 
     return items
 
 
-def _classes(text: str) -> tuple[str, ...]:
-    return ordered_classes(name for name in text.replace(";", ",").split(",") if name.strip())
+class Files(argparse.Action):
+    """Stores file names, expanding patterns such as ``*.gdf``, which Windows shells pass on as they are."""
+
+    def __call__(self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, values: Any, *_: Any) -> None:  # type: ignore[override]
+        """Store a list, or one name where the argument takes one. An option that is repeated adds to its list."""
+        patterns = [values] if isinstance(values, str) else values or []
+        names = [name for pattern in patterns for name in _expanded(pattern)]
+        if self.option_strings:
+            setattr(namespace, self.dest, [*(getattr(namespace, self.dest) or ()), *names])
+        elif self.nargs in ("+", "*"):
+            setattr(namespace, self.dest, names)
+        elif len(names) > 1:
+            parser.error(f"{values} matches {len(names)} files, but this command takes one")
+        else:
+            setattr(namespace, self.dest, names[0] if names else None)
+
+
+def _expanded(pattern: str) -> Sequence[str]:
+    if not re.search(r"[*?]", pattern) or os.path.lexists(pattern):
+        return [pattern]
+    # As in Windows' own patterns, a square bracket stands for itself.
+    matches = glob.glob(pattern.replace("[", "[[]"))  # noqa: PTH207 (Path.glob takes no absolute pattern)
+    return sorted(matches) or [pattern]
 
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--json": {"action": "store_true", "help": "print results as JSON"},
     "--user": {"metavar": "NAME", "help": "whose profile"},
-    "--stream": {"metavar": "NAME", "help": "the LSL stream's name or source ID"},
+    "--stream": {"metavar": "NAME", "help": "the EEG stream's name or source ID, live or inside an XDF file"},
     "--events": {
         "type": partial(parse_pairs, example="1=left_hand,2=right_hand"),
         "metavar": "A=left_hand,…",
         "help": "what the markers mean",
     },
-    "--labels": {"action": "append", "metavar": "FILE", "help": "a 2a label file or an events table"},
+    "--labels": {"action": Files, "metavar": "FILE", "help": "a 2a label file or an events table"},
     "--rate": {
         "type": at_least(float, 1),
         "metavar": "HZ",
         "help": "the sampling rate of a table that does not state it",
     },
-    "--channels": {"metavar": "C3,Cz,…", "help": "names for the columns in order (- skips one), or a headset preset"},
+    "--channels": {
+        "metavar": "C3,Cz,…",
+        "help": "select among labelled channels, or name unlabelled ones in order (- skips one); or a headset preset",
+    },
+    "--rename-channels": {"metavar": "C3,Cz,…", "help": "name the channels in order, overriding their own labels"},
+    "--markers": {"metavar": "NAME", "help": "the marker stream, column or channel that holds the cues"},
+    "--variables": {
+        "type": partial(parse_pairs, example="signal=X,labels=y"),
+        "metavar": "signal=X,…",
+        "help": "which variables of a .mat or .npz file hold the signal, labels, onsets, rate and channels",
+    },
     "--classes": {
-        "type": _classes,
+        "type": parse_classes,
         "metavar": "A,B,…",
-        "help": "two or more of left_hand, right_hand, both_hands, feet, tongue",
+        "help": "left_hand, right_hand, both_hands, feet, tongue, or names of your own",
     },
     "--false-rate": {"type": float, "metavar": "N", "help": "false commands to allow in a minute of rest (default 2)"},
     "--seconds": {"type": at_least(float, 0), "metavar": "N", "help": "stop after this long"},
@@ -57,7 +95,27 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "--skill": {"type": float, "default": 0.8, "metavar": "0..1", "help": "how well the simulated person imagines"},
     "--device": {"help": "the torch device (default: a GPU if there is one)"},
 }
-FILE_OPTIONS = ("--events", "--labels", "--rate", "--channels")
+FILE_OPTIONS = (
+    "--events",
+    "--labels",
+    "--classes",
+    "--rate",
+    "--channels",
+    "--rename-channels",
+    "--markers",
+    "--stream",
+    "--variables",
+)
+
+
+def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Return those of the `FILE_OPTIONS` that were given, as keywords for `open_recordings` and its callers."""
+    given = {}
+    for option in FILE_OPTIONS:
+        name = option.removeprefix("--").replace("-", "_")
+        if (value := getattr(arguments, name, None)) is not None:
+            given["rate_hz" if name == "rate" else name] = value
+    return given
 
 
 class Commands:
@@ -68,7 +126,9 @@ class Commands:
 
     def __call__(self, name: str, summary: str, *options: str, required: tuple[str, ...] = ()) -> Callable[..., Any]:
         """Declare a command with these shared options, and return the function that adds its own."""
-        added = self._commands.add_parser(name, help=summary, description=summary)
-        for option in (*required, *options, "--json"):
+        added = self._commands.add_parser(name, help=summary, description=summary, conflict_handler="resolve")
+        # argparse takes whatever starts with a dash for an option, unless this says it is a value, as -,C3,Cz is.
+        added._negative_number_matcher = re.compile(r"-[\d.,; ]")
+        for option in dict.fromkeys((*required, *options, "--json")):
             added.add_argument(option, required=option in required, **_OPTIONS[option])
         return added.add_argument
