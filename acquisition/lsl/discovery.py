@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from bci_app.acquisition.chunks import MIN_RATE_HZ
-from bci_app.acquisition.lsl.library import lsl, own_configuration
+from bci_app.acquisition.lsl.library import TIMEOUT_S, lsl, own_configuration
 from bci_app.errors import StreamError
 from bci_app.settings import Settings
 
 SEARCH_S = 1.5  # liblsl needs this long to hear from every stream
 _FORGET_S = 2.0
+# A namesake or the marker stream may answer this much later than the stream itself.
+_SETTLE_S = 0.6
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,15 @@ class StreamFinder:
 
     def streams(self) -> list[StreamSummary]:
         return [summary for summary, _ in self.found()]
+
+    def wait_for(self, names: set[str]) -> None:
+        """Return once streams with all these names or source IDs are found, or after a few seconds."""
+        deadline_s = time.monotonic() + TIMEOUT_S
+        time.sleep(_SETTLE_S)
+        while time.monotonic() < deadline_s:
+            if names <= {key for stream in self.streams() for key in (stream.name, stream.source_id)}:
+                return
+            time.sleep(0.05)
 
 
 def list_streams(wait_s: float = SEARCH_S) -> list[StreamSummary]:

@@ -52,8 +52,11 @@ class Amplifier:
     def _send(self):
         while not self._closed.is_set() and not self._outlet.wait_for_consumers(0.05):
             pass
-        start = pylsl.local_clock()
-        while self.sent < len(self.samples) and not self._closed.wait(self.chunk / self.rate_hz / self.speed):
+        start = due = pylsl.local_clock()
+        while self.sent < len(self.samples):
+            due += self.chunk / self.rate_hz / self.speed
+            if self._closed.wait(max(0, due - pylsl.local_clock())):
+                return
             if self.running.is_set():
                 piece = np.ascontiguousarray(self.samples[self.sent : self.sent + self.chunk], float)
                 if self.sent not in self._skip:
