@@ -11,6 +11,7 @@ from support.signals import HANDS, microvolts, performed
 from support.streams import Amplifier, open_inlet, until
 
 from bci_app import BciError
+from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.protocol import Step
 from bci_app.control.controller import Decision
 from bci_app.control.outputs.broadcast import Outputs
@@ -37,7 +38,7 @@ def osc():
 
 
 def test_lsl_and_osc_carry_commands_heartbeats_and_stopped(osc):
-    outputs = Outputs(OutputSettings(lsl=True, osc=osc[0]), HANDS)
+    outputs = Outputs(OutputSettings(lsl=True, osc=osc[0]), Paradigm.of(HANDS))
     commands, probabilities = open_inlet("bci-app-commands"), open_inlet("bci-app-probabilities")
     for each in (
         decision(None),
@@ -102,14 +103,14 @@ def key_window(monkeypatch):
 
 
 def test_keys_tap_by_default(key_window):
-    outputs = Outputs(OutputSettings(keys=KEYS), HANDS)
+    outputs = Outputs(OutputSettings(keys=KEYS), Paradigm.of(HANDS))
     for command in ("left_hand", "left_hand", None, "right_hand"):
         outputs.send(decision(command))
     outputs.close()
     until(lambda: key_window() == ["+a", "-a", "+right", "-right"])
     for key, cause in (("bogus", "'bogus' is not a key"), ("Esc", "Esc stops control")):
         with pytest.raises(BciError, match=cause):
-            Outputs(OutputSettings(keys={"left_hand": key}), HANDS)
+            Outputs(OutputSettings(keys={"left_hand": key}), Paradigm.of(HANDS))
 
 
 @pytest.mark.parametrize("ending", ["escape", "crash"])
@@ -163,7 +164,7 @@ def test_blocked_outputs_say_why(monkeypatch):
         ({"keys": {"feet": "x"}}, "feet"),
     ):
         with pytest.raises(BciError, match=cause):
-            Outputs(OutputSettings(**settings), HANDS)
+            Outputs(OutputSettings(**settings), Paradigm.of(HANDS))
 
 
 def test_the_control_command_sends_osc_and_says_stopped_when_ended(user, later, osc):

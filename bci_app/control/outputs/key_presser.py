@@ -1,7 +1,8 @@
-"""The process that presses keys. It lets go when its parent falls silent or dies, even by SIGKILL.
+"""The process that presses keys. It lets go when its parent falls silent, freezes or dies.
 
-It reads a line of JSON with the mapping, answers with an empty line or a problem, and then reads states.
-Esc ends it whichever window has the focus, because while keys drive another program, ours has not.
+It reads lines of JSON. The first holds the keys, and is answered with a problem or an empty string. Each of the others
+holds a ``state``, a ``valid_s`` for which a held key may stay down, or a ``text`` to type. Esc ends the process
+whichever window has the focus, because while keys drive another program, ours has not.
 """
 
 import io
@@ -11,74 +12,147 @@ import queue
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-_SILENCE_S = 0.3
+# How long a key stays down if no decision follows its command.
+_FIRST_VALID_S = 0.35
+# Games that poll the keyboard miss a shorter press.
+_SHORTEST_PRESS_S = 0.03
+_TYPED_KEYS = {"\b": "backspace", "\n": "enter", "\t": "tab"}
+_ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 
 
-def _keyboard(names: dict[str, str], on_escape: Callable[[], None]) -> tuple[Any, dict[str, Any]]:
+class _KeyboardError(Exception):
+    """Keys cannot be pressed, for a reason that the user can mend."""
+
+
+def _load_pynput() -> Any:
     if os.environ.get("XDG_SESSION_TYPE") == "wayland":
-        raise ValueError("Wayland blocks key presses from other programs; log in with X11, or use OSC or LSL.")
+        raise _KeyboardError("Wayland blocks key presses from other programs; log in with X11, or use OSC or LSL.")
     try:
         from pynput import keyboard
     except ModuleNotFoundError:
-        raise ValueError('Key output needs pynput; in the project\'s folder, run pip install ".[keys]".') from None
+        raise _KeyboardError('Key output needs pynput; in the project\'s folder, run pip install ".[keys]".') from None
     except ImportError:
-        raise ValueError("Key output needs a desktop, and none can be reached.") from None
-    if sys.platform == "darwin" and not getattr(keyboard.Listener, "IS_TRUSTED", True):
-        raise ValueError("macOS blocks key presses; allow this program under Privacy & Security, Accessibility.")
-    special = keyboard.Key.__members__
-    if unknown := [name for name in names.values() if len(name) != 1 and name.lower() not in special]:
-        raise ValueError(f"'{unknown[0]}' is not a key; use one character, or a name such as left, space, enter or f1.")
-    keys = {label: special.get(name.lower(), name) for label, name in names.items()}
-    if keyboard.Key.esc in keys.values():
-        raise ValueError("Esc stops control, so it cannot be a command's key; choose another.")
-    keyboard.Listener(on_press=lambda key: on_escape() if key == keyboard.Key.esc else None).start()
-    return keyboard.Controller(), keys
+        raise _KeyboardError("Key output needs a desktop, and none can be reached.") from None
+    return keyboard
 
 
-def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    parent = io.FileIO(0, closefd=False)  # unbuffered, or exit would wait for the reading thread
-    names, hold = json.loads(parent.readline())
-    lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+def _watch_for_escape(pynput: Any, on_escape: Callable[[], None]) -> None:
+    listener = pynput.Listener(on_press=lambda key: on_escape() if key == pynput.Key.esc else None)
+    listener.start()
+    if sys.platform == "darwin":
+        # Only a running listener knows.
+        listener.wait()
+        if not listener.IS_TRUSTED:
+            raise _KeyboardError("macOS blocks key presses; allow this program in Privacy & Security, Accessibility.")
+
+
+class _Keyboard:
+    """The keyboard, with at most one key down."""
+
+    def __init__(self, pynput: Any, names: dict[str, str], hold: bool) -> None:
+        self._named_keys = pynput.Key.__members__
+        self._keys = {state: self._key(name) for state, name in names.items()}
+        self._hold = hold
+        self._controller = pynput.Controller()
+        self._held: Any = None
+        self._pressed_s = 0.0
+
+    def _key(self, name: str) -> Any:
+        if name.lower() == "esc":
+            raise _KeyboardError("Esc stops control, so it cannot be a command's key; choose another.")
+        if name.lower() in self._named_keys:
+            return self._named_keys[name.lower()]
+        if len(name) == 1 and name.isprintable():
+            return name
+        raise _KeyboardError(f"'{name}' is not a key; use one character, or a name such as left, space, enter or f1.")
+
+    def enter(self, state: str) -> None:
+        self.release()
+        if state in self._keys:
+            self._held = self._keys[state]
+            self._pressed_s = time.monotonic()
+            self._controller.press(self._held)
+            if not self._hold:
+                self.release()
+
+    def take_over(self, state: str) -> None:
+        """Answer for the key that an earlier presser may have left down."""
+        self._held = self._keys[state]
+
+    def release(self) -> None:
+        if self._held is not None:
+            time.sleep(max(0, self._pressed_s + _SHORTEST_PRESS_S - time.monotonic()))
+            self._controller.release(self._held)
+            self._held = None
+
+    def type_text(self, text: str) -> None:
+        self.release()
+        for character in text:
+            if character in _TYPED_KEYS:
+                self._controller.tap(self._named_keys[_TYPED_KEYS[character]])
+            elif character.isprintable():
+                with suppress(self._controller.InvalidKeyException):
+                    self._controller.tap(character)
+
+
+def _serve(keyboard: _Keyboard, messages: "queue.SimpleQueue[dict[str, Any]]") -> int:
+    """Follow the messages, and return the exit status."""
+    valid_s = _FIRST_VALID_S
+    while True:
+        try:
+            message = messages.get(timeout=valid_s)
+        except queue.Empty:
+            keyboard.release()
+            continue
+        match message:
+            case {"exit": status}:
+                return status
+            case {"state": state}:
+                keyboard.enter(state)
+            case {"valid_s": seconds}:
+                valid_s = seconds
+            case {"text": text}:
+                keyboard.type_text(text)
+
+
+def main() -> int:
+    """Press keys until the parent goes, and return the exit status."""
+    messages: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
+    for name in _ENDING_SIGNALS:
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda *_: messages.put({"exit": 1}))
+    # Unbuffered, or exit would wait for the reading thread.
+    parent = io.FileIO(0, closefd=False)
+    setup = json.loads(parent.readline())
     try:
-        keyboard, keys = _keyboard(names, lambda: lines.put(None))
-    except ValueError as error:
-        print(error, flush=True)
-        return
-    print(flush=True)
+        pynput = _load_pynput()
+        keyboard = _Keyboard(pynput, setup["keys"], setup["hold"])
+        _watch_for_escape(pynput, lambda: messages.put({"exit": 0}))
+    except _KeyboardError as error:
+        print(json.dumps(str(error)), flush=True)
+        return 0
+    print(json.dumps(""), flush=True)
 
     def read() -> None:
-        for line in parent:
-            lines.put(line.decode().strip())
-        lines.put(None)
+        try:
+            for line in parent:
+                messages.put(json.loads(line))
+        finally:
+            messages.put({"exit": 0})
 
+    if "held" in setup:
+        keyboard.take_over(setup["held"])
     threading.Thread(target=read, daemon=True).start()
-    held = None
     try:
-        while True:
-            try:
-                line = lines.get(timeout=_SILENCE_S)
-            except queue.Empty:
-                line = "silence"
-            if line is None:
-                return
-            if line and held is not None:  # an empty line only says that the parent is alive
-                keyboard.release(held)
-                held = None
-            if line in keys:
-                keyboard.press(held := keys[line])
-                if not hold:
-                    threading.Event().wait(0.03)  # games that poll the keyboard miss a shorter tap
-                    keyboard.release(held)
-                    held = None
+        return _serve(keyboard, messages)
     finally:
-        if held is not None:
-            keyboard.release(held)
+        keyboard.release()
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
