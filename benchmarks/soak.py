@@ -12,7 +12,7 @@ import numpy as np
 import psutil
 
 from bci_app.acquisition.chunks import Chunk, SourceInfo
-from bci_app.live.controlling import LiveControl
+from bci_app.live.live_decoder import LiveDecoder
 
 from .speed.inputs import profile_for, simulated
 from .speed.latency import in_window, measure
@@ -34,13 +34,11 @@ def over_lsl(minutes):
 def at_full_speed(hours):
     raw = simulated(34, 64, 1000.0)
     loop = np.ascontiguousarray(raw.get_data(units="uV").T[: _LOOP_S * 1000] + 50_000, np.float32)
-    control = LiveControl(profile_for(64), SourceInfo("soak", tuple(raw.ch_names), 1000.0))
+    control = LiveDecoder(profile_for(64), SourceInfo("soak", tuple(raw.ch_names), 1000.0))
     kept, loops, count = [], round(hours * 3600 / _LOOP_S), 0
     for number in range(loops):
         started = time.process_time()
-        decisions = [
-            d for piece in np.split(loop, round(_LOOP_S / _CHUNK_S)) for d in control.push(Chunk(piece), False)
-        ]
+        decisions = [d for piece in np.split(loop, round(_LOOP_S / _CHUNK_S)) for d in control.push(Chunk(piece))[1]]
         count += len(decisions)
         if number in (min(9, loops // 2), loops - 1):
             shares = np.array([decision.probabilities["left_hand"] for decision in decisions])

@@ -8,25 +8,52 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from bci_app.cli.parser import build_parser
+from bci_app.cli.standard_output import ReaderGone, flush_results
+from bci_app.error_log import explain, watch_threads
 from bci_app.errors import BciError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command.
+
+    Parameters
+    ----------
+    argv : sequence of str, optional
+        The arguments, by default the program's own.
+
+    Returns
+    -------
+    int
+        The exit status: 0, or 2 for a problem that the user can fix, 1 for an unexpected error, and 130 after Ctrl+C.
+    """
     # The matrices are small, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        arguments = build_parser().parse_args(argv)
-        import_module(f"bci_app.cli.{arguments.command or 'window'}").run(arguments)
-    except BciError as error:
-        print(" ".join(str(error).splitlines()), file=sys.stderr)
-        return 2
+        with watch_threads(_complain):
+            _run(argv)
+    except ReaderGone:
+        pass  # it has seen enough
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # the reader has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        _complain(explain(error))
+        return 2 if isinstance(error, BciError) else 1
     finally:
         signal.signal(signal.SIGTERM, previous)
     return 0
+
+
+def _run(argv: Sequence[str] | None) -> None:
+    try:
+        arguments = build_parser().parse_args(argv)
+        import_module(f"bci_app.cli.{arguments.command or 'window'}").run(arguments)
+    finally:
+        flush_results()
+
+
+def _complain(sentence: str) -> None:
+    # Names come from files and streams, and must not reach the terminal as control codes.
+    print("".join(character if character.isprintable() else " " for character in sentence), file=sys.stderr)

@@ -2,84 +2,124 @@
 
 import time
 from argparse import Namespace
+from pathlib import Path
 
-from bci_app.acquisition.channels import parse_names, placement_advice
-from bci_app.acquisition.markers import REST, events_advice, spoken
-from bci_app.calibration.profiles.profile import Profile
+from bci_app.acquisition.channels import placement_advice
+from bci_app.acquisition.markers import events_advice
 from bci_app.calibration.profiles.store import UserStore
-from bci_app.cli.terminal import progress_bar, tell
-from bci_app.errors import BciError, CalibrationError, StreamError
+from bci_app.calibration.protocol import Step, StepKind
+from bci_app.cli.connecting import POLL_S, connected, source_spec
+from bci_app.cli.terminal import beep, cue_line, feedback_line, live_line, tell
+from bci_app.errors import CalibrationError
 from bci_app.live.guided_calibration import LiveCalibration, Phase, Plan
-from bci_app.live.loop import Event, Link, SourceSpec, Status
+from bci_app.live.messages import Link
 from bci_app.live.session import Session
-from bci_app.palette import ARROWS
 
-_POLL_S, _PLAYBACK_ENDED_S = 0.02, 5.0
+# A stream that brings its own cues and falls silent for this long is a recording that has been played to its end.
+_PLAYBACK_ENDED_S = 5.0
+_LESSON = (
+    "At each cue, imagine how the movement feels, not how it looks, and keep still. "
+    "If you cannot move that limb, really try to move it."
+)
 
 
-def calibrate_live(arguments: Namespace, store: UserStore, false_per_minute: float) -> Profile:
-    session = Session()
-    session.connect(SourceSpec(arguments.stream, parse_names(arguments.channels or ()) or None, arguments.markers))
-    try:
-        while session.status.link is Link.CONNECTING:
-            session.poll(_POLL_S)
-        if (info := session.status.info) is None:
-            raise StreamError(session.status.reason)
+def calibrate_live(arguments: Namespace, store: UserStore, false_per_minute: float) -> Path:
+    """Run a calibration on a stream, and return where its profile was saved."""
+    add_to = store.path_of(arguments.profile) if arguments.profile else None
+    with connected(source_spec(arguments)) as session:
+        assert session.status.info
         plan = Plan(
             classes=arguments.classes or (),
             trial_count=arguments.trials,
-            follow_markers=info.has_markers and not arguments.own_cues,
+            follow_markers=session.status.info.has_markers and not (arguments.own_cues or arguments.search),
             events=arguments.events or {},
             adding=arguments.add,
+            add_to=add_to,
             resuming=arguments.resume,
+            search=arguments.search,
             publish_cues=arguments.publish_cues,
             base=arguments.base,
             seed=arguments.seed,
             false_per_minute=false_per_minute,
         )
         calibration = LiveCalibration(session, store, plan)
-        if advice := placement_advice(info.channels):
+        if advice := placement_advice(session.status.info.channels):
             tell(advice)
-        cues = (
-            "Following the stream's cues (--own-cues gives them here)."
-            if plan.follow_markers
-            else "Follow the cues below."
-        )
-        tell(f"{cues} Ctrl+C stops and keeps the trials so far.")
-        session.listeners.append(_report)
-        _follow(session, calibration)
-    finally:
-        session.close()
-    if calibration.profile is None or calibration.phase is Phase.FAILED:
+        tell("Following the stream's cues (--own-cues gives them here)." if plan.follow_markers else _LESSON)
+        tell("Ctrl+C stops and keeps the trials so far.")
+        _View(session, calibration).follow()
+    if calibration.path is None:
         raise CalibrationError(calibration.error)
-    return calibration.profile
+    return calibration.path
 
 
-def _report(event: Event) -> None:
-    if isinstance(event, BciError) or (isinstance(event, Status) and event.reason):
-        tell(event.reason if isinstance(event, Status) else str(event))
+class _View:
+    def __init__(self, session: Session, calibration: LiveCalibration) -> None:
+        self._session = session
+        self._calibration = calibration
+        self._shown: Step | None = None
+        self._unknown_count = 0
+        self._news_count = 0
+        self._live_s = time.monotonic()
 
-
-def _follow(session: Session, calibration: LiveCalibration) -> None:
-    shown, unknown_count, live_s = None, 0, time.monotonic()
-    with progress_bar("Trials") as progress:
-        while calibration.phase not in (Phase.DONE, Phase.FAILED):
-            try:
-                session.poll(_POLL_S)
-                calibration.update()
-                if (step := calibration.step) and step is not shown:
-                    tell("+ rest" if step.label == REST else f"{ARROWS[step.label] * 3} imagine: {spoken(step.label)}")
-                    calibration.shown()
-                    shown = step
-                if len(unknown := calibration.training.unknown_markers) > unknown_count and not calibration.trials_done:
-                    tell(f"Some markers mean nothing here{events_advice(unknown)}.")
-                    unknown_count = len(unknown)
-                if session.status.link is Link.LIVE:
-                    live_s = time.monotonic()
-                elif calibration.plan.follow_markers and time.monotonic() - live_s > _PLAYBACK_ENDED_S:
+    def follow(self) -> None:
+        calibration = self._calibration
+        with live_line() as rewrite:
+            while calibration.phase not in (Phase.DONE, Phase.FAILED):
+                try:
+                    self._session.poll(POLL_S)
+                    calibration.update()
+                    self._show_step()
+                    self._tell_news()
+                    self._finish_with_the_playback()
+                    rewrite(self._progress())
+                except KeyboardInterrupt:
+                    if calibration.phase is Phase.FINISHING:
+                        raise
                     calibration.finish()
-                progress(calibration.trials_done / calibration.most_trials)
-            except KeyboardInterrupt:
-                if calibration.phase is Phase.FINISHING:
-                    raise
-                calibration.finish()
+
+    def _show_step(self) -> None:
+        step = self._calibration.step
+        if step is None or step is self._shown:
+            return
+        if step.sound:
+            beep()
+        if step.is_trial:
+            tell(cue_line(self._calibration.paradigm, step.label))
+        elif step.kind is StepKind.CLOSE_EYES:
+            tell(f"+ {step.text} If your terminal is silent, count slowly to {step.duration_s:.0f}.")
+        else:
+            tell(f"+ {step.text}{self._last_reading()}")
+        self._calibration.shown()
+        self._shown = step
+
+    def _last_reading(self) -> str:
+        feedback = self._calibration.feedback
+        if not (self._shown and feedback and self._shown.is_trial and self._shown.label in feedback):
+            return ""
+        name = self._calibration.paradigm.task(self._shown.label).title.lower()
+        return f" That looked {feedback[self._shown.label]:.0%} like {name}."
+
+    def _progress(self) -> str:
+        calibration = self._calibration
+        text = f"{calibration.trials_done} of at most {calibration.most_trials} trials"
+        if calibration.step and calibration.step.is_trial and calibration.feedback:
+            return f"{text}   {feedback_line(calibration.paradigm, calibration.feedback)}"
+        return text
+
+    def _tell_news(self) -> None:
+        calibration = self._calibration
+        if calibration.phase is not Phase.DONE:  # the result has its own words
+            for sentence in calibration.news[self._news_count :]:
+                tell(sentence)
+            self._news_count = len(calibration.news)
+        unknown = calibration.training.unknown_markers
+        if len(unknown) > self._unknown_count and not calibration.trials_done:
+            tell(f"Some markers mean nothing here{events_advice(unknown)}.")
+            self._unknown_count = len(unknown)
+
+    def _finish_with_the_playback(self) -> None:
+        if self._session.status.link is Link.LIVE:
+            self._live_s = time.monotonic()
+        elif self._calibration.plan.follow_markers and time.monotonic() - self._live_s > _PLAYBACK_ENDED_S:
+            self._calibration.finish()

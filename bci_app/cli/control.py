@@ -5,78 +5,130 @@ import os
 import threading
 from argparse import Namespace
 from contextlib import closing, suppress
+from dataclasses import replace
 
-from bci_app.acquisition.channels import parse_names
-from bci_app.acquisition.markers import class_name
+from bci_app.acquisition.markers import REST, class_name
+from bci_app.calibration.paradigm import Paradigm
+from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.store import UserStore
-from bci_app.cli.terminal import decision_line, tell
+from bci_app.cli.connecting import TroubleTeller, source_spec
+from bci_app.cli.standard_output import print_result
+from bci_app.cli.terminal import cue_line, decision_line, tell
 from bci_app.control.controller import SETTLE_S
 from bci_app.control.outputs.settings import OutputSettings
 from bci_app.errors import BciError
-from bci_app.live.loop import Event, Link, LiveLoop, SittingStarted, Status, decisions
-
-
-class _Narrator:
-    """Says what happens to the connection, and arms the keys again when the user presses Enter."""
-
-    def __init__(self) -> None:
-        self._status = Status()
-        self._entered = threading.Event()
-        self._waiting_for_enter = False
-
-    def __call__(self, loop: LiveLoop, event: Event | None) -> None:
-        if isinstance(event, Status):
-            self._narrate(event)
-        elif isinstance(event, BciError):
-            tell(str(event))
-        elif isinstance(event, SittingStarted) and event.path:
-            tell(f"Recording to {event.path}")
-        elif self._entered.is_set():
-            self._entered.clear()
-            self._waiting_for_enter = False
-            loop.arm_keys()
-
-    def _narrate(self, status: Status) -> None:
-        before, self._status = self._status, status
-        if status.controlling and not before.controlling and status.info:
-            simulated = " (simulated)" if status.info.simulated else ""
-            tell(f"Decoding '{status.info.name}'{simulated}. Rest for {SETTLE_S:g} s while it aligns. Ctrl+C stops.")
-        elif before.controlling and not status.controlling:
-            tell("Control has stopped.")
-        elif status.reason and status.reason != before.reason:
-            tell(f"Stopped. {status.reason}")
-        elif status.link is Link.LIVE and before.link in (Link.STALLED, Link.LOST):
-            tell("The signal is back." + " Press Enter to arm the keys again." * status.keys_need_arming)
-            if status.keys_need_arming and not self._waiting_for_enter:
-                self._waiting_for_enter = True
-                threading.Thread(target=self._read_enter, daemon=True).start()
-        elif set(status.lost_channels) - set(before.lost_channels):
-            tell(f"No usable signal at {', '.join(status.lost_channels)}; check the contact.")
-
-    def _read_enter(self) -> None:
-        if os.read(0, 1024):  # unbuffered, or exit would wait for this thread
-            self._entered.set()
+from bci_app.live.controlling import SLEEP_HOLD_S, StartControl
+from bci_app.live.decision_stream import run_control
+from bci_app.live.last_setup import LastSetup
+from bci_app.live.loop import LiveLoop
+from bci_app.live.messages import Link, Message, SittingStarted, Status, Wake, WakeCue
 
 
 def run(arguments: Namespace) -> None:
-    store = UserStore(arguments.user)
-    profile = store.load()
-    if arguments.false_rate is not None:
-        profile = profile.with_false_rate(arguments.false_rate)
-    keys = {class_name(name): key for name, key in (arguments.keys or {}).items()}
-    stream = decisions(
-        profile,
-        arguments.stream,
-        seconds=arguments.seconds,
-        channels=parse_names(arguments.channels or ()),
-        outputs=OutputSettings(arguments.lsl, arguments.osc, keys, arguments.hold),
-        record_folder=store.recordings if arguments.record else None,
-        on_event=_Narrator(),
+    """Decode a stream, send its commands to the outputs, and print them."""
+    setup, profile = _resumed(arguments) if arguments.resume else _chosen(arguments)
+    request = StartControl(
+        profile.with_false_rate(setup.false_per_minute),
+        setup.outputs,
+        record_folder=UserStore(setup.user).recordings if arguments.record else None,
+        insist=arguments.insist,
+        hands_free=arguments.hands_free or arguments.resume,
     )
+    narrator = _Narrator(profile.paradigm, setup)
+    if arguments.resume:
+        tell("Waiting for the headset. Ctrl+C stops.")
+    stream = run_control(setup.source, request, arguments.seconds, narrator, wait=arguments.resume)
     state = None
     with suppress(KeyboardInterrupt), closing(stream):
         for decision in stream:
             if arguments.json:
-                print(json.dumps(vars(decision)), flush=True)
-            elif state != (state := (decision.command, decision.signal)):
-                print(decision_line(decision), flush=True)
+                print_result(json.dumps(vars(decision)))
+            elif state != (decision.command, decision.signal):
+                state = (decision.command, decision.signal)
+                print_result(decision_line(decision))
+
+
+def _chosen(arguments: Namespace) -> tuple[LastSetup, Profile]:
+    if not (arguments.user and arguments.stream):
+        raise BciError("Give --user NAME and --stream NAME, or --resume for those of last time.")
+    store = UserStore(arguments.user)
+    profile = store.load(arguments.profile)
+    keys = {class_name(name, profile.classes): key for name, key in (arguments.keys or {}).items()}
+    outputs = OutputSettings(arguments.lsl, arguments.osc, keys, arguments.hold)
+    rate = profile.thresholds.false_per_minute if arguments.false_rate is None else arguments.false_rate
+    return LastSetup(source_spec(arguments), store.user, rate, outputs, profile=arguments.profile), profile
+
+
+def _resumed(arguments: Namespace) -> tuple[LastSetup, Profile]:
+    for name in ("user", "stream", "profile", "channels", "rename_channels", "lsl", "osc", "keys", "hold"):
+        if getattr(arguments, name):
+            raise BciError(f"--resume repeats the last setup, so it takes no --{name.replace('_', '-')}.")
+    setup = LastSetup.load()
+    if arguments.false_rate is not None:
+        setup = replace(setup, false_per_minute=arguments.false_rate)
+    return setup, UserStore(setup.user).load(setup.profile)
+
+
+class _Narrator:
+    """Says what happens, cues the way to wake control, and wakes it when someone presses Enter."""
+
+    def __init__(self, paradigm: Paradigm, setup: LastSetup) -> None:
+        self._paradigm = paradigm
+        self._setup = setup
+        self._tell_trouble = TroubleTeller()
+        self._status = Status()
+        self._cue = ""
+        self._entered = threading.Event()
+        self._keyboard: threading.Thread | None = None
+
+    def __call__(self, loop: LiveLoop, message: Message | None) -> None:
+        if message is not None:
+            self._tell_trouble(message)
+        if isinstance(message, Status):
+            self._narrate(message)
+        elif isinstance(message, SittingStarted) and message.path:
+            tell(f"Recording to {message.path}")
+        elif isinstance(message, WakeCue) and message.label != self._cue:
+            self._cue = message.label
+            cue = "+ Rest." if message.label == REST else cue_line(self._paradigm, message.label)
+            tell(f"{cue} ({message.progress:.0%} awake)")
+        elif self._entered.is_set():
+            self._entered.clear()
+            loop.handle(Wake())
+
+    def _narrate(self, status: Status) -> None:
+        before = self._status
+        self._status = status
+        if status.controlling and not before.controlling and status.info:
+            simulated = " (simulated)" if status.info.simulated else ""
+            tell(f"Decoding '{status.info.name}'{simulated}. Rest for {SETTLE_S:g} s while it aligns. Ctrl+C stops.")
+            with suppress(BciError):  # a read-only data folder must not stop control
+                self._setup.save()
+        elif before.controlling and not status.controlling:
+            tell("Control has stopped.")
+        elif status.link is Link.LIVE and before.link in (Link.STALLED, Link.LOST):
+            tell("The signal is back.")
+        if set(status.lost_channels) - set(before.lost_channels):
+            tell(f"No usable signal at {', '.join(status.lost_channels)}; check the contact.")
+        if _waits(status) and not _waits(before):
+            goal = "Control is asleep. To wake it" if status.asleep else "To arm the keys again"
+            tell(f"{goal}, follow the cues, or press Enter.")
+            self._listen_for_enter()
+        elif before.asleep and not status.asleep and status.controlling:
+            tell(f"Control is awake. Hold one command for {SLEEP_HOLD_S:g} s to put it to sleep.")
+
+    def _listen_for_enter(self) -> None:
+        self._entered.clear()
+        if self._keyboard is None or not self._keyboard.is_alive():
+            self._keyboard = threading.Thread(target=self._read_enter, daemon=True)
+            self._keyboard.start()
+
+    def _read_enter(self) -> None:
+        # Unbuffered, or exit would wait for this thread. Started by a launcher, there may be no input at all.
+        with suppress(OSError):
+            if os.read(0, 1024):
+                self._entered.set()
+
+
+def _waits(status: Status) -> bool:
+    return status.controlling and status.link is Link.LIVE and (status.asleep or status.keys_need_arming)

@@ -15,10 +15,16 @@ class _Parser(argparse.ArgumentParser):
 
 
 def build_parser() -> argparse.ArgumentParser:
+    """Return the parser. A mistake in the arguments makes it raise a `BciError`."""
     parser = _Parser(
         prog="bci-app", description="Turn an EEG headset into a controller. With no command, opens the window."
     )
     parser.add_argument("--version", action="version", version=f"bci-app {metadata.version('bci-app')}")
+    parser.add_argument(
+        "--resume",
+        action="store_true",
+        help="open the window with the last headset, profile, sensitivity and screen, and the outputs asleep",
+    )
     commands = Commands(parser)
     for group in (live, sources, offline):
         group.declare(commands)

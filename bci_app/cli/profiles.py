@@ -9,9 +9,13 @@ from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.store import UserStore, users
 from bci_app.cli.terminal import show
 from bci_app.errors import BciError
+from bci_app.home import Kind, check_output
+
+_NEEDS = {"use": "a profile's name", "export": "a path", "import": "a path", "bids": "a path"}
 
 
 def run(arguments: Namespace) -> None:
+    """List everyone's profiles, or act on one person's."""
     action = arguments.action
     if action == "list" and arguments.user is None:
         entries = [UserStore(user).entry() for user in users()]
@@ -19,28 +23,44 @@ def run(arguments: Namespace) -> None:
         return
     if arguments.user is None:
         raise BciError(f"Say whose profile with --user NAME, as in: bci-app profiles {action} --user NAME.")
-    if (action in ("export", "import", "bids")) != bool(arguments.path):
-        raise BciError(f"'profiles {action}' {'takes no' if arguments.path else 'needs a'} path.")
+    if action in _NEEDS and not arguments.path:
+        raise BciError(f"'profiles {action}' needs {_NEEDS[action]}.")
+    if action not in _NEEDS and arguments.path:
+        raise BciError(f"'profiles {action}' takes no path.")
+    if arguments.profile and action != "export":
+        raise BciError(f"'profiles {action}' takes no --profile.")
     store = UserStore(arguments.user)
     if action in ("list", "history"):
-        store.current_path()
-        entries = [store.entry(path) for path in reversed(store.history())]
-        show(arguments, [asdict(entry) for entry in entries], map(str, entries))
-        return
-    if action == "back":
-        message = f"'{store.user}' now uses the profile of {store.go_back().created}."
-    elif action == "export":
-        store.load().save(arguments.path)
-        message = f"Exported to {arguments.path}."
-    elif action == "import":
-        store.save(Profile.load(arguments.path))
-        message = f"Imported for '{store.user}'."
-    elif action == "bids":
-        count = export_bids(sorted(store.recordings.glob("*.vhdr")), Path(arguments.path), arguments.subject)
-        message = f"Recordings exported to {arguments.path}: {count}."
+        _show_history(arguments, store)
     else:
-        if store.folder.is_dir() and not arguments.yes:
-            raise BciError(f"This deletes every profile and recording of '{store.user}'; add --yes to confirm.")
-        store.delete()
-        message = f"Deleted '{store.user}' with all their recordings."
-    show(arguments, {"user": store.user, "action": action, "message": message}, [message])
+        message = _act(arguments, store)
+        show(arguments, {"user": store.user, "action": action, "message": message}, [message])
+
+
+def _show_history(arguments: Namespace, store: UserStore) -> None:
+    store.current_path()
+    entries = [store.entry(path) for path in store.stored()]
+    lines = [f"{entry.name:15}{entry}{' (in use)' if entry.current else ''}" for entry in entries]
+    show(arguments, [asdict(entry) for entry in entries], lines)
+
+
+def _act(arguments: Namespace, store: UserStore) -> str:
+    """Carry out the action, and say what was done."""
+    match arguments.action:
+        case "back":
+            return f"'{store.user}' now uses the profile of {store.go_back().created}."
+        case "use":
+            return f"'{store.user}' now uses the profile of {store.use(arguments.path).created}."
+        case "export":
+            store.load(arguments.profile).save(check_output(arguments.path, Kind.PROFILE))
+            return f"Exported to {arguments.path}."
+        case "import":
+            store.save(Profile.load(arguments.path))
+            return f"Imported for '{store.user}'."
+        case "bids":
+            count = export_bids(sorted(store.recordings.glob("*.vhdr")), Path(arguments.path), arguments.subject)
+            return f"Recordings exported to {arguments.path}: {count}."
+    if store.folder.is_dir() and not arguments.yes:
+        raise BciError(f"This deletes every profile and recording of '{store.user}'; add --yes to confirm.")
+    store.delete()
+    return f"Deleted '{store.user}' with all their recordings."

@@ -1,56 +1,148 @@
-"""Live control on one unbroken connection: decode, decide, and keep what is needed to repeat it."""
+"""The controlling mode: send each decision to the outputs."""
 
-import numpy as np
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from bci_app.acquisition.channels import columns_of
-from bci_app.acquisition.chunks import Chunk, Samples, SourceInfo
-from bci_app.calibration.decoder import Decoder
-from bci_app.calibration.evidence import WINDOW_FRAMES, outputs_of
+from bci_app.acquisition.chunks import Chunk, SourceInfo
+from bci_app.acquisition.health import Health
+from bci_app.calibration.decoder import Frames
 from bci_app.calibration.profiles.profile import Profile
-from bci_app.control.controller import LATE_UNTIL, Controller, Decision
+from bci_app.control.controller import Decision
+from bci_app.control.outputs.broadcast import Outputs
+from bci_app.control.outputs.settings import OutputSettings
+from bci_app.errors import OutputError
+from bci_app.live.decoding import Decoding
+from bci_app.live.messages import CONTROLLING, Request, Sleep, Wake
+from bci_app.live.modes import Host, Mode, StartMode
 
-_BACKLOG_S, _PRESENT_S = 0.5, 0.1
+ASLEEP = "asleep"
+# Far longer than any command that rest gives, and than most steering.
+SLEEP_HOLD_S = 10.0
 
 
-class LiveControl:
-    def __init__(self, profile: Profile, info: SourceInfo, offset_s: float = 0.0) -> None:
-        self._columns = np.array(columns_of(profile.channels, info.channels, f"The stream '{info.name}'"))
-        self._profile, self._rate_hz, self._offset_s = profile, info.rate_hz, offset_s
-        self._decoder, self._controller = Decoder(profile, info.rate_hz), Controller(profile)
-        self._sample_count = 0
-        self._features: list[Samples] = []
-        self._notes: list[str] = []
+@dataclass(frozen=True)
+class StartControl(StartMode):
+    """Start to control.
 
-    def note(self, text: str) -> None:
-        self._controller.apply(text)
-        self._notes.append(text)
+    Attributes
+    ----------
+    profile : Profile
+    outputs : OutputSettings
+    record_folder : Path or None
+        Where to record, if at all.
+    insist : bool
+        Whether to accept a profile that is "not working".
+    hands_free : bool
+        Whether to start asleep, and to fall asleep after a dropout or a command that is held for `SLEEP_HOLD_S`.
+    challenge : bool
+        Whether someone shows the user each `WakeCue`, so that they can wake control, or arm the keys, unaided.
+    """
 
-    def push(self, chunk: Chunk, late: bool) -> list[Decision]:
-        """Old samples still pass through the filters, but only the present can give a command."""
-        self._sample_count += len(chunk.samples)
-        end_s = self._sample_count / self._rate_hz
-        if late or len(chunk.samples) > _BACKLOG_S * self._rate_hz:
-            self.note(f"{LATE_UNTIL} {end_s + (_PRESENT_S if late else -_PRESENT_S)!r}")
-        frames = self._decoder.push(Chunk(chunk.samples.take(self._columns, axis=1), after_gap=chunk.after_gap))
-        if not len(frames.faults):
-            return []
-        self._features = [*self._features, *frames.features][-WINDOW_FRAMES:]
-        decisions = self._controller.decide(frames)
-        decisions.times_s[:] += self._offset_s
-        return list(decisions)
+    profile: Profile
+    outputs: OutputSettings = field(default_factory=OutputSettings)
+    record_folder: Path | None = None
+    insist: bool = False
+    hands_free: bool = False
+    challenge: bool = True
 
-    def take_notes(self) -> list[str]:
-        notes, self._notes = self._notes, []
-        return notes
+    mode_name = CONTROLLING
 
-    @property
-    def lost_channels(self) -> tuple[str, ...]:
-        return tuple(self._profile.channels[i] for i in np.flatnonzero(self._decoder.aligner.lost))
+    def build(self, host: Host) -> Mode:
+        """Make the mode."""
+        return Controlling(host, self)
 
-    def map_point(self) -> tuple[float, float] | None:
-        if not self._features:
-            return None
-        features = np.mean(self._features, axis=0, keepdims=True)
-        logits = self._profile.network.classify(features)
-        x, y = self._profile.map.place(features, logits, outputs_of(self._profile.classes))[0].tolist()
-        return x, y
+
+class Controlling(Decoding):
+    """Sends commands while it is awake and the signal is sound."""
+
+    name = CONTROLLING
+
+    def __init__(self, host: Host, request: StartControl) -> None:
+        super().__init__(host, request.profile, request.record_folder, request.insist)
+        self._request = request
+        self._outputs = Outputs(request.outputs, request.profile.paradigm, host.clock.monotonic)
+        self._just_woken = False
+        self._held: Decision | None = None
+
+    def connected(self, info: SourceInfo) -> None:
+        """Start to decode, asleep if hands-free."""
+        super().connected(info)
+        if self._request.hands_free:
+            self._sleep()
+
+    def take(self, chunk: Chunk, health: Health) -> None:
+        """Decode, and let the outputs wait as long as this sender takes between pushes."""
+        self._outputs.patience_s = health.patience_s
+        super().take(chunk, health)
+
+    def screened(self, decisions: list[Decision]) -> list[Decision]:
+        """Take the commands out while asleep, and out of the imagery that woke control."""
+        return [self._screened(decision) for decision in decisions]
+
+    def decoded(self, frames: Frames, decisions: list[Decision]) -> None:
+        """Send the decisions. Of a backlog, only the last is worth sending."""
+        for decision in decisions:
+            if decision.signal != "late" or decision is decisions[-1]:
+                self._outputs.send(decision)
+
+    def tick(self) -> None:
+        """Stop if the key output has ended, as Esc makes it do."""
+        keys = self._outputs.keys
+        if keys and (exit_status := keys.exit_status) is not None:
+            self.host.stop()
+            if exit_status:
+                self.host.emit(OutputError("Key output ended unexpectedly, so control has stopped; start it again."))
+
+    def halted(self) -> None:
+        """Tell the outputs to stop."""
+        self._outputs.stop()
+        self._held = None
+        super().halted()
+
+    def disconnected(self) -> None:
+        """Disarm the keys: by the time that the signal is back, another window may have the focus."""
+        super().disconnected()
+        if self._outputs.keys:
+            self._outputs.keys.armed = False
+            self.host.update_status(keys_need_arming=True)
+
+    def handle(self, request: Request) -> None:
+        """Sleep or wake."""
+        if isinstance(request, Sleep):
+            self._sleep()
+        elif isinstance(request, Wake):
+            self._wake()
+        else:
+            super().handle(request)
+
+    def close(self) -> None:
+        """Release the outputs."""
+        self._outputs.close()
+        super().close()
+
+    def _screened(self, decision: Decision) -> Decision:
+        if self._held is None or self._held.command != decision.command:
+            self._held = decision
+        if self._request.hands_free and decision.command and decision.time_s - self._held.time_s >= SLEEP_HOLD_S:
+            self._sleep()
+        if self.host.status.asleep:
+            return replace(decision, command=None, signal=ASLEEP if decision.signal == "ok" else decision.signal)
+        self._just_woken = self._just_woken and decision.command is not None
+        return replace(decision, command=None) if self._just_woken else decision
+
+    def _sleep(self) -> None:
+        if not self.host.status.asleep:
+            self._outputs.stop()
+            self.recording.note(ASLEEP)
+            self.host.update_status(asleep=True)
+
+    def _wake(self) -> None:
+        if self.host.source is None:
+            return
+        if self._outputs.keys:
+            self._outputs.keys.armed = True
+        if self.host.status.asleep:
+            self._just_woken = True
+            self._held = None
+            self.recording.note("awake")
+        self.host.update_status(asleep=False, keys_need_arming=False)

@@ -4,20 +4,25 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bci_app.acquisition.channels import columns_of, have_positions
+from bci_app.acquisition.channels import have_positions
 from bci_app.acquisition.chunks import Chunk
 from bci_app.acquisition.files.recording import Recording
-from bci_app.acquisition.markers import CLASSES, IMAGERY_S, PAUSE, REST, MarkerMeanings, events_advice
+from bci_app.acquisition.markers import PAUSE, REST, MarkerMeanings, events_advice
 from bci_app.calibration.from_recordings import Base, feed, starting_point
+from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.profiles.profile import Profile
-from bci_app.calibration.profiles.store import Unfinished, UserStore
-from bci_app.calibration.protocol import FREE_REST_S, TRIALS_PER_CLASS, Protocol, Step
+from bci_app.calibration.profiles.store import UserStore
+from bci_app.calibration.profiles.unfinished import Unfinished
+from bci_app.calibration.protocol import TRIALS_PER_CLASS, Protocol, Step, StepKind
 from bci_app.calibration.thresholds import DEFAULT_FALSE_PER_MINUTE
 from bci_app.calibration.training.recipe import Recipe
 from bci_app.errors import BciError, CalibrationError, RecordingError, StreamError
-from bci_app.live.loop import Event, Link, LiveLoop, SittingStarted
+from bci_app.live.calibrating import StartCalibration
+from bci_app.live.guards import check_pairing
+from bci_app.live.messages import CALIBRATING, Link, Message, ModeEnded, SittingStarted
 from bci_app.live.session import Session
 from bci_app.live.training_thread import TrainingThread
 
@@ -25,15 +30,36 @@ if TYPE_CHECKING:
     from bci_app.calibration.calibrator import Calibrator, TrialOutcome
 
 DEFAULT_CLASSES = ("left_hand", "right_hand")
-_ADDED_TRIALS_PER_CLASS, _RESUME_REST_S = 3, 4.0
+SET_ASIDE_NEWS = "Your earlier profile is the better one, so it stays in use. This one is kept beside it."
 
 
 @dataclass(frozen=True)
 class Plan:
-    """With no `trial_count`, calibration stops by itself once accuracy is reliably good.
+    """What a live calibration is to do.
 
-    `follow_markers` takes the cues from the stream's markers, and with no `classes` takes every class cued.
-    `adding` starts from the user's profile, and `resuming` from their interrupted calibration.
+    Attributes
+    ----------
+    classes : tuple of str
+        With none: the profile's when adding, every movement that is cued when following markers, or else the hands.
+    trial_count : int or None
+        The imagery trials. With None, it stops by itself once accuracy is reliably good.
+    follow_markers : bool
+        Whether the cues are the stream's markers. If not, those markers are never read as cues.
+    events : dict
+        What the stream's markers mean.
+    adding : bool
+        Whether to start from one of the user's profiles.
+    add_to : Path or None
+        Which one, if not the current one.
+    resuming : bool
+        Whether to continue the user's interrupted calibration.
+    search : bool
+        Whether to try several movements, and keep the pair or the switch that works best.
+    publish_cues : bool
+    base : BaseModel, path or None
+        As for `calibrate`.
+    seed : int or None
+    false_per_minute : float
     """
 
     classes: tuple[str, ...] = ()
@@ -41,7 +67,9 @@ class Plan:
     follow_markers: bool = False
     events: dict[str, str] = field(default_factory=dict)
     adding: bool = False
+    add_to: Path | None = None
     resuming: bool = False
+    search: bool = False
     publish_cues: bool = False
     base: Base = None
     seed: int | None = None
@@ -49,6 +77,8 @@ class Plan:
 
 
 class Phase(Enum):
+    """Where a live calibration stands."""
+
     RUNNING = auto()
     PAUSED = auto()
     FINISHING = auto()
@@ -57,93 +87,105 @@ class Phase(Enum):
 
 
 class LiveCalibration:
-    """A view calls `update` after each poll, shows `step`, and calls `shown` once it is on screen."""
+    """A view calls `update` after each poll, shows `step`, and calls `shown` once it is on screen.
+
+    Parameters
+    ----------
+    session : Session
+        It must be connected.
+    store : UserStore
+        Where to record and save.
+    plan : Plan
+
+    Attributes
+    ----------
+    phase : Phase
+    step : Step or None
+        What to show now.
+    paradigm : Paradigm
+        How to show it.
+    news : list of str
+        What to tell the person, in the order in which it happened.
+    profile : Profile or None
+        The result, saved at `path`. `is_current` says whether it has become the current one.
+    error : str
+        Why it failed.
+    """
 
     def __init__(self, session: Session, store: UserStore, plan: Plan) -> None:
         if (info := session.status.info) is None or session.status.link is not Link.LIVE:
             raise StreamError("There is no signal to calibrate on; connect first.")
-        store.check_writable()
+        store.check_accepts(info.simulated)
         earlier = store.unfinished() if plan.resuming else None
-        if plan.resuming and earlier is None:
-            raise CalibrationError(f"'{store.user}' has no interrupted calibration to continue.")
-        if earlier:
-            plan = replace(plan, classes=tuple(earlier.classes), adding=earlier.adding)
-        start = store.load() if plan.adding else starting_point(plan.base)
-        classes = plan.classes or (() if plan.follow_markers else DEFAULT_CLASSES)
-        if isinstance(start, Profile):
-            columns_of(start.channels, info.channels, f"The stream '{info.name}'")
-            classes = plan.classes or start.classes
-        self._session, self._store, self.plan, self.classes = session, store, plan, classes
-        self._unfinished = earlier or Unfinished(list(classes), [], plan.adding)
-        meaning = MarkerMeanings(plan.events, [info.name])
-        count = plan.trial_count or (_ADDED_TRIALS_PER_CLASS * len(classes) if plan.adding else None)
-        self.most_trials = count or TRIALS_PER_CLASS * max(2, len(classes))
-        self._stops_early = count is None
-        rest_s = _RESUME_REST_S if earlier else FREE_REST_S
-        self._protocol = None if plan.follow_markers else Protocol(classes, self.most_trials, plan.seed, rest_s)
-        self.phase, self.error = Phase.RUNNING, ""
+        if plan.resuming:
+            plan = _resumed(plan, earlier, store)
+        self._start = store.load(plan.add_to) if plan.adding else starting_point(plan.base)
+        if isinstance(self._start, Profile):
+            check_pairing(self._start, info)
+        self.plan = plan
+        self.paradigm = _paradigm(plan, self._start if isinstance(self._start, Profile) else None)
+        self._first_paradigm = self.paradigm
+        self.phase = Phase.RUNNING
         self.step: Step | None = None
+        self.news: list[str] = []
         self.profile: Profile | None = None
-        self._clock_s = 0.0
+        self.path: Path | None = None
+        self.is_current = False
+        self.error = ""
+        self._session = session
+        self._store = store
+        self._info = info
+        self._meanings = MarkerMeanings(classes=self.paradigm.classes)
+        stream_cues = MarkerMeanings(plan.events, [info.name], self.paradigm.classes) if plan.follow_markers else None
+        self._protocol = None if plan.follow_markers else Protocol(self.paradigm, plan.trial_count, plan.seed)
+        if self._protocol and earlier:
+            self._protocol.skip_opening()
+        add_to = plan.add_to.stem if plan.add_to else None
+        self._unfinished = earlier or Unfinished(list(self.paradigm.classes), [], plan.adding, add_to, plan.search)
+        self._earlier_recordings = self._unfinished.recordings
+        self._remembered = earlier
+        self._listening = False
+        self._signal_s = 0.0
         self._step_started_s: float | None = None
-        self._handled, self._listening = 0, False
-
-        def build(on_trial: Callable[["TrialOutcome"], None]) -> "Calibrator":
-            from bci_app.calibration.calibrator import Calibrator
-
-            channels = sorted(info.channels) if have_positions(info.channels) else info.channels
-            calibrator = Calibrator(
-                channels,
-                classes,
-                start,
-                more_classes=not classes,
-                recipe=Recipe(seed=plan.seed or 0),
-                on_trial=on_trial,
-            )
-            for name in earlier.recordings if earlier else ():
-                with suppress(RecordingError):  # one that was cut off before its first sample holds nothing
-                    feed(calibrator, [Recording(store.recordings / name)])
-            return calibrator
-
-        self.training = TrainingThread(build)
+        self._outcomes_seen = 0
+        store.check_writable()
+        self.training = TrainingThread(self._build_calibrator, self._meanings)
         session.listeners.append(self._take)
-        session.call(LiveLoop.start_calibration, store.recordings, plan.publish_cues, meaning)
+        session.send(StartCalibration(store.recordings, self.paradigm, stream_cues, plan.publish_cues))
 
     @property
     def trials_done(self) -> int:
-        return sum(not outcome.left_out for outcome in self.training.outcomes)
+        """The usable imagery trials so far."""
+        return sum(not outcome.left_out and outcome.label != REST for outcome in self.training.outcomes)
+
+    @property
+    def most_trials(self) -> int:
+        """The number of usable imagery trials at which it ends at the latest."""
+        if self._protocol:
+            return self._protocol.trial_count
+        cued = {outcome.label for outcome in self.training.outcomes} - {REST}
+        return self.plan.trial_count or TRIALS_PER_CLASS * (len(self._first_paradigm.classes) or max(2, len(cued)))
 
     @property
     def step_done(self) -> float:
         """How much of the current step has passed, 0 to 1."""
         if self.step is None or self._step_started_s is None:
             return 0.0
-        return min(1.0, (self._clock_s - self._step_started_s) / self.step.duration_s)
+        return min(1.0, (self._signal_s - self._step_started_s) / self.step.duration_s)
 
-    def _take(self, event: Event) -> None:
-        if isinstance(event, SittingStarted):
-            self._listening, self._rate_hz = True, event.info.rate_hz
-            self.training.put(event)
-            if event.path:
-                self._unfinished = replace(self._unfinished, recordings=[*self._unfinished.recordings, event.path.name])
-                with suppress(BciError):  # the recorder reports a full disk
-                    self._store.set_unfinished(self._unfinished)
-            if self._protocol and self.step:
-                self._interrupt()
-        elif isinstance(event, Chunk) and self._listening:
-            # Cues follow the signal's clock, so they wait when it stalls.
-            self._clock_s += len(event.samples) / self._rate_hz
-            self.training.put(event)
-            for marker in event.markers if self._protocol is None else ():
-                if marker.text in (*CLASSES, REST):
-                    self.step, self._step_started_s = Step(marker.text, IMAGERY_S), self._clock_s
+    @property
+    def feedback(self) -> dict[str, float] | None:
+        """Each label's probability for the last two seconds."""
+        return self.training.feedback
 
     def shown(self) -> None:
+        """Mark the step in the signal, and start its time."""
         if self.step and self._step_started_s is None and self.phase is Phase.RUNNING:
-            self._step_started_s = self._clock_s
+            self._step_started_s = self._signal_s
             self._session.mark(self.step.label)
 
     def update(self) -> None:
+        """Move on to the next step, or to the end, if it is time."""
         if self.phase in (Phase.DONE, Phase.FAILED):
             return
         if self.training.ended:
@@ -153,59 +195,141 @@ class LiveCalibration:
         elif self.phase is Phase.RUNNING and self._listening:
             self._advance()
 
-    def _advance(self) -> None:
-        outcomes, profile = self.training.outcomes, self.training.profile
-        for outcome in outcomes[self._handled :]:
-            if outcome.left_out and self._protocol:
-                self._protocol.repeat(outcome.label)
-        self._handled = len(outcomes)
-        resting = self._protocol is None or self.step is None or self.step.label == REST
-        good = self._stops_early and profile is not None and profile.assessment.reliably_good
-        if resting and (good or self.trials_done >= self.most_trials):
-            self.finish()
-        elif self._protocol and (
-            self.step is None or (self.step_done >= 1 and (not resting or self.training.caught_up))
-        ):
-            self.step, self._step_started_s = self._protocol.next_step(), None
-            if self.step is None:
-                self.finish()
-
-    def _interrupt(self) -> None:
-        self.step = self._step_started_s = None
-        if self._protocol:
-            self._protocol.rest_next(_RESUME_REST_S)
-
     def pause(self) -> None:
+        """Stop giving cues for now. A trial that this cuts short is repeated."""
         if self.phase is Phase.RUNNING and self._protocol:
             self._session.mark(PAUSE)
             self._interrupt()
             self.phase = Phase.PAUSED
 
     def resume(self) -> None:
+        """Give cues again."""
         if self.phase is Phase.PAUSED:
             self.phase = Phase.RUNNING
 
     def finish(self) -> None:
-        """Stop now, and keep the trials so far."""
+        """Stop now, and keep the trials so far. Go on calling `update` until the phase is `DONE` or `FAILED`."""
         if self.phase in (Phase.RUNNING, Phase.PAUSED):
             self._session.mark(PAUSE)
-            self._session.call(LiveLoop.stop)
+            self._session.stop(CALIBRATING)
             self._session.listeners.remove(self._take)
             self.training.put(None)
-            self.phase, self.step = Phase.FINISHING, None
+            self.phase = Phase.FINISHING
+            self.step = None
+
+    def _build_calibrator(self, on_trial: Callable[["TrialOutcome"], None]) -> "Calibrator":
+        from bci_app.calibration.calibrator import Calibrator  # torch is slow to load
+
+        channels = self._info.channels
+        calibrator = Calibrator(
+            sorted(channels) if have_positions(channels) else channels,
+            self._first_paradigm.classes,
+            self._start,
+            more_classes=not self._first_paradigm.classes,
+            recipe=Recipe(seed=self.plan.seed or 0),
+            on_trial=on_trial,
+        )
+        for name in self._earlier_recordings:
+            with suppress(RecordingError):  # one that was cut off before its first sample holds nothing
+                feed(calibrator, [Recording(self._store.recordings / name)])
+        return calibrator
+
+    def _take(self, message: Message) -> None:
+        if isinstance(message, SittingStarted):
+            self._begin_sitting(message)
+        elif isinstance(message, Chunk) and self._listening:
+            # Cues follow the signal's clock, so they wait when it stalls.
+            self._signal_s += len(message.samples) / self._info.rate_hz
+            self.training.put(message)
+            for marker in message.markers:
+                self._take_cue(self._meanings.cue(marker.text))
+        elif isinstance(message, ModeEnded) and message.mode == CALIBRATING and (message.error or self._listening):
+            self.error = message.error
+            self.finish()
+
+    def _begin_sitting(self, sitting: SittingStarted) -> None:
+        self._listening = True
+        self._info = sitting.info
+        self.training.put(sitting)
+        if sitting.path:
+            self._unfinished = replace(self._unfinished, recordings=[*self._unfinished.recordings, sitting.path.name])
+        if self._protocol and self.step:
+            self._interrupt()
+
+    def _take_cue(self, label: str | None) -> None:
+        if label is None or label == PAUSE:
+            return
+        if self._protocol is None:
+            if label != REST and not self._first_paradigm.classes:
+                self.paradigm = self.paradigm.with_classes([label])
+            kind = StepKind.BREAK if label == REST else StepKind.TRIAL
+            self.step = Step(label, self.paradigm.timing.imagery_s, kind)
+            self._step_started_s = self._signal_s
+        # Only from its first trial on is it worth offering to continue.
+        if label != REST and self._unfinished.recordings and self._unfinished != self._remembered:
+            self._remembered = self._unfinished
+            with suppress(BciError):  # the recorder reports a full disk
+                self._store.interrupted.remember(self._unfinished)
+
+    def _advance(self) -> None:
+        outcomes = self.training.outcomes
+        for outcome in outcomes[self._outcomes_seen :]:
+            if outcome.left_out and self._protocol:
+                self._protocol.repeat(outcome.label)
+        self._outcomes_seen = len(outcomes)
+        resting = self._protocol is None or self.step is None or self.step.kind is StepKind.BREAK
+        if resting and self._has_enough():
+            self.finish()
+        elif self._protocol and (self.step is None or self.step_done >= 1):
+            # A break goes on until training has caught up, so that it never falls far behind.
+            if self.step and self.step.kind is StepKind.BREAK and not self.training.caught_up:
+                return
+            self.step = self._protocol.next_step()
+            self._step_started_s = None
+            if self.step is None:
+                self.finish()
+
+    def _has_enough(self) -> bool:
+        profile = self.training.profile
+        stops_early = self.plan.trial_count is None and profile is not None and profile.assessment.reliably_good
+        return stops_early or self.trials_done >= self.most_trials
+
+    def _interrupt(self) -> None:
+        if self._protocol:
+            self._protocol.interrupt(self.step)
+        self.step = None
+        self._step_started_s = None
 
     def _conclude(self) -> None:
         self.finish()
         try:
-            if self.training.error:
-                raise self.training.error
+            if problem := self.error or self.training.error:
+                raise CalibrationError(problem)
             if self.training.profile is None:
-                self._store.set_unfinished(None)
+                self._store.interrupted.forget(self._unfinished)
                 advice = events_advice(self.training.unknown_markers)
                 raise CalibrationError(f"No usable trial was recorded, so nothing was changed{advice}.")
             self.profile = self.training.profile.with_false_rate(self.plan.false_per_minute)
-            self._store.save(self.profile)
-            self._store.set_unfinished(None)
-            self.phase = Phase.DONE
+            self.path = self._store.save_calibration(self.profile)
+            self._store.interrupted.forget(self._unfinished)
         except BciError as error:
-            self.phase, self.error = Phase.FAILED, str(error)
+            self.error = str(error)
+            self.phase = Phase.FAILED
+            return
+        self.is_current = self.path == self._store.current_path()
+        if not self.is_current:
+            self.news.append(SET_ASIDE_NEWS)
+        self.phase = Phase.DONE
+
+
+def _resumed(plan: Plan, earlier: Unfinished | None, store: UserStore) -> Plan:
+    if earlier is None:
+        raise CalibrationError(f"'{store.user}' has no interrupted calibration to continue.")
+    add_to = store.path_of(earlier.add_to) if earlier.add_to else None
+    return replace(plan, classes=tuple(earlier.classes), adding=earlier.adding, add_to=add_to, search=earlier.search)
+
+
+def _paradigm(plan: Plan, added_to: Profile | None) -> Paradigm:
+    if added_to:
+        return added_to.paradigm.with_classes(plan.classes)
+    return Paradigm.of(plan.classes or (() if plan.follow_markers else DEFAULT_CLASSES))

@@ -1,300 +1,193 @@
-"""The live loop: read a source, record it, decode it, send commands, and survive the source's troubles."""
+"""The live loop: read a source, hand its samples to the mode, and survive the source's troubles."""
 
-import time
-from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass, replace
-from enum import StrEnum
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from bci_app.acquisition.chunks import Chunk, LiveSource, Marker, SourceInfo
-from bci_app.acquisition.files.recorder import Recorder
-from bci_app.acquisition.lsl.discovery import StreamFinder
-from bci_app.acquisition.lsl.inlet import LslSource
-from bci_app.acquisition.lsl.library import open_outlet
-from bci_app.acquisition.markers import MarkerMeanings
-from bci_app.acquisition.simulator import DEFAULT_SKILL, SimulatedPerson, SimulatedSource
-from bci_app.calibration.profiles.profile import Profile
-from bci_app.calibration.profiles.store import UserStore
-from bci_app.control.controller import FALSE_RATE, Decision
-from bci_app.control.outputs.broadcast import STALE_S, Outputs
-from bci_app.control.outputs.settings import OutputSettings
-from bci_app.errors import BciError, OutputError, StreamError
-from bci_app.live.controlling import LiveControl
+from bci_app.acquisition.chunks import Chunk
+from bci_app.acquisition.health import Health
+from bci_app.acquisition.lsl.library import lsl
+from bci_app.acquisition.sources import LiveSource, SourceSpec, finder_for, open_source
+from bci_app.errors import BciError, StreamError
+from bci_app.live.clock import Clock
+from bci_app.live.cue_sources import OwnCue
+from bci_app.live.messages import IDLE, Link, Mark, Message, ModeEnded, Request, Status, Stop
+from bci_app.live.modes import Mode, StartMode
 
-_READ_S, _GIVE_UP_S, _RETRY_S, _CATCH_UP_S = 0.05, 5.0, 0.5, 0.5
-
-
-@dataclass(frozen=True)
-class SourceSpec:
-    """An LSL stream by name, or with no name the simulated person."""
-
-    stream: str | None = None
-    channels: tuple[str, ...] | None = None
-    markers: str | None = None
-    skill: float = DEFAULT_SKILL
-    speed: float = 1.0
-    seed: int = 0
-
-
-class Link(StrEnum):
-    NONE = "not connected"
-    CONNECTING = "connecting"
-    LIVE = "connected"
-    STALLED = "no signal"
-    LOST = "connection lost"
-
-
-@dataclass(frozen=True)
-class Status:
-    link: Link = Link.NONE
-    info: SourceInfo | None = None
-    reason: str = ""
-    calibrating: bool = False
-    controlling: bool = False
-    keys_need_arming: bool = False
-    lost_channels: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class SittingStarted:
-    """The chunks that follow are one recording. Their markers count samples from `first_sample`."""
-
-    info: SourceInfo
-    first_sample: int
-    path: Path | None
-
-
-Event = Status | SittingStarted | Chunk | Decision | BciError
+# The longest that a request waits while no samples come.
+_READ_S = 0.05
+# A sender that is silent for this long has probably been restarted, and must be looked for again.
+_GIVE_UP_S = 5.0
+_RETRY_S = 0.5
+# The time of day runs this far ahead of the monotonic clock only if the computer slept.
+_SLEPT_S = 1.0
 
 
 class LiveLoop:
-    """Call `step` again and again. All that happens is passed to `emit`; a `BciError` there does not stop the loop."""
+    """Connects to a source at once. Call `step` again and again, and `close` at the end.
 
-    def __init__(self, spec: SourceSpec, emit: Callable[[Event], None]) -> None:
-        self._spec, self._emit = spec, emit
-        self._source: LiveSource | None = None
-        self._finder: StreamFinder | None = None
-        self._profile: Profile | None = None
-        self.control: LiveControl | None = None
-        self._outputs: Outputs | None = None
-        self._recorder: Recorder | None = None
-        self._record_to: tuple[Path, str] | None = None
-        self._cue_outlet: Any = None
-        self._meaning = MarkerMeanings()
-        self._last: Decision | None = None
-        self._late_until_s = self._control_started_s = 0.0
+    Parameters
+    ----------
+    spec : SourceSpec
+        What to connect to.
+    emit : callable
+        Is given all that happens. A `BciError` among it does not stop the loop.
+    clock : Clock, optional
+    connect : callable, optional
+        Returns the source, in place of opening `spec`.
+
+    Attributes
+    ----------
+    status : Status
+    mode : Mode
+    source : LiveSource or None
+        None while the connection is lost.
+    sample_count : int
+        The samples read since the source was connected.
+    """
+
+    def __init__(
+        self,
+        spec: SourceSpec,
+        emit: Callable[[Message], None],
+        clock: Clock | None = None,
+        connect: Callable[[], LiveSource] | None = None,
+    ) -> None:
+        self.emit = emit
+        self.clock = clock or Clock()
         self.status = Status()
+        self.mode = Mode()
+        self.source: LiveSource | None = None
+        self.sample_count = 0
+        self._spec = spec
+        self._open = connect or self._open_spec
+        self._finder: Any = None
+        self._tried_s = 0.0
+        self._clock_lead_s = 0.0
         self._connect()
 
-    def _set(self, **changes: Any) -> None:
-        if any(getattr(self.status, name) != value for name, value in changes.items()):
-            self.status = replace(self.status, **changes)
-            self._emit(self.status)
-
-    def _connect(self) -> None:
-        spec = self._spec
-        source: LiveSource
-        if spec.stream is None:
-            source = SimulatedSource(SimulatedPerson(spec.skill, spec.seed), spec.speed)
-        else:
-            source = LslSource(spec.stream, spec.channels, spec.markers, self._finder)
-        if self._profile:
-            offset_s = max(time.monotonic() - self._control_started_s, self._last.time_s if self._last else 0)
-            self.control = LiveControl(self._profile, source.info, offset_s)
-        self._source, self._sample_count = source, 0
-        self._heard_s, self._heard_wall_s = time.monotonic(), time.time()
-        self._set(link=Link.LIVE, info=source.info, reason="")
-        self._start_sitting()
-
     def step(self) -> None:
-        if self._outputs and self._outputs.keys and (exit_status := self._outputs.keys.exit_status) is not None:
-            self.stop()
-            if exit_status:
-                self._emit(OutputError("Key output ended unexpectedly, so control has stopped; start it again."))
-        if self._source is None:
-            time.sleep(_READ_S)
-            if time.monotonic() - self._heard_s > _RETRY_S:
-                try:
-                    self._connect()
-                except BciError as error:
-                    self._heard_s = time.monotonic()
-                    self._set(reason=str(error))
+        """Wait a moment for samples and pass them on, or try to reconnect."""
+        self.mode.tick()
+        if self.source is None:
+            self._retry()
             return
         try:
-            chunk = self._source.read(_READ_S)
+            chunk = self.source.read(_READ_S)
         except StreamError as error:
             self._lose(str(error))
             return
-        now, wall = time.monotonic(), time.time()
-        silence_s = now - self._heard_s
-        # The monotonic clock stands still while the computer sleeps; the wall clock does not.
-        slept = wall - self._heard_wall_s - silence_s > 1
-        if slept or silence_s > (STALE_S if self._sample_count else 2):
-            self._halt(Link.STALLED, "No samples are arriving; check the headset and its program.")
-            self._late_until_s = now + _CATCH_UP_S
-        if slept or silence_s > _GIVE_UP_S:
-            self._lose(f"The stream '{self._source.info.name}' fell silent; check the headset and its program.")
+        health = self.source.health()
+        if self._computer_slept() or health.silence_s > _GIVE_UP_S:
+            self._lose(f"The stream '{self.source.info.name}' fell silent; check the headset and its program.")
         elif chunk is not None:
-            self._heard_s, self._heard_wall_s = now, wall
-            self._take(chunk, late=now < self._late_until_s)
+            self._take(chunk, health)
+        elif health.is_stalled:
+            self.mode.halted()
+            self.update_status(link=Link.STALLED, reason=health.problem)
 
-    def _take(self, chunk: Chunk, late: bool) -> None:
-        markers = tuple(
-            Marker(marker.sample, self._meaning.cue(marker.text) or marker.text) for marker in chunk.markers
-        )
-        # Rounded as the recording will be, so that replaying it gives the same decisions.
-        chunk = Chunk(chunk.samples.astype(np.float32), markers, chunk.after_gap)
-        self._sample_count += len(chunk.samples)
-        decisions = self.control.push(chunk, late) if self.control else []
-        if decisions and self._outputs:
-            for decision in decisions[-1:] if len(decisions) > 8 else decisions:
-                self._outputs.send(decision)
-        self._set(link=Link.LIVE, reason="")
-        self._record(chunk, decisions)
-        self._emit(chunk)
-        for self._last in decisions:
-            self._emit(self._last)
-        if decisions and self.control:
-            self._set(lost_channels=self.control.lost_channels)
+    def handle(self, request: Request) -> None:
+        """Carry out a request, or raise a `BciError` that says why not."""
+        if isinstance(request, StartMode):
+            self._start(request)
+        elif isinstance(request, Stop):
+            if request.mode in (None, self.mode.name):
+                self.stop()
+        else:
+            if isinstance(request, Mark):
+                self.mark(request.text, request.clock_s)
+            self.mode.handle(request)
 
-    def _halt(self, link: Link, reason: str) -> None:
-        if self._outputs:
-            self._outputs.stop()
-        if self._last and self._last.command:
-            self._last = replace(self._last, command=None, signal="lost")
-            self._emit(self._last)
-        self._set(link=link, reason=reason)
+    def mark(self, text: str, clock_s: float | None = None) -> None:
+        """Add a marker to the signal, now or at a time on LSL's clock."""
+        if self.source:
+            self.source.mark(OwnCue(text), lsl().local_clock() if clock_s is None else clock_s)
 
-    def _lose(self, reason: str) -> None:
-        self._halt(Link.LOST, reason)
-        self._source = self.control = None
-        self._close_recorder()
-        self._finder = self._finder or (StreamFinder() if self._spec.stream else None)
-        self._heard_s = time.monotonic()
-        if self._outputs and self._outputs.keys:
-            self._outputs.keys.armed = False
-            self._set(keys_need_arming=True)
-
-    def arm_keys(self) -> None:
-        if self._outputs and self._outputs.keys and self._source:
-            self._outputs.keys.armed = True
-            self._set(keys_need_arming=False)
-
-    def mark(self, text: str, clock_s: float) -> None:
-        if self._source:
-            self._source.mark(text, clock_s)
-        if self._cue_outlet:
-            self._cue_outlet.push_sample([text], clock_s)
-
-    def start_calibration(self, folder: Path, publish_cues: bool, meaning: MarkerMeanings | None = None) -> None:
-        """Cues are passed on and recorded under their class names, so that the recording explains itself."""
-        self.stop()
-        self._meaning = meaning or MarkerMeanings()
-        self._cue_outlet = open_outlet("bci-app-cues", "Markers", [], 0) if publish_cues else None
-        self._record_to = folder, "calibration"
-        self._start_sitting()
-        self._set(calibrating=True)
-
-    def start_control(self, profile: Profile, outputs: OutputSettings, record_folder: Path | None = None) -> None:
-        self.stop()
-        if self._source is None:
-            raise StreamError("There is no signal to control with; wait for the stream to come back.")
-        control = LiveControl(profile, self._source.info)
-        started_s = time.monotonic()
-        self._outputs = Outputs(outputs, profile.classes)
-        self._profile, self.control, self._control_started_s = profile, control, time.monotonic()
-        # Opening outputs takes a moment, which was not the stream's silence.
-        self._heard_s += self._control_started_s - started_s
-        self._heard_wall_s += self._control_started_s - started_s
-        self._record_to = (record_folder, "control") if record_folder else None
-        self._start_sitting()
-        self._set(controlling=True)
-
-    def set_false_rate(self, false_per_minute: float) -> None:
-        if self._profile:
-            self._profile = self._profile.with_false_rate(false_per_minute)
-        if self.control:
-            self.control.note(f"{FALSE_RATE} {false_per_minute!r}")
-
-    def stop_control(self) -> None:
-        if self.status.controlling:
-            self.stop()
+    def update_status(self, **changes: Any) -> None:
+        """Change fields of the status, and tell it if that made a difference."""
+        if any(getattr(self.status, name) != value for name, value in changes.items()):
+            self.status = replace(self.status, **changes)
+            self.emit(self.status)
 
     def stop(self) -> None:
-        """End control or calibration. The source stays connected."""
-        if self._outputs:
-            self._outputs.close()
-        self._close_recorder()
-        self._outputs = self._profile = self.control = self._record_to = self._cue_outlet = self._last = None
-        self._set(calibrating=False, controlling=False, keys_need_arming=False, lost_channels=())
+        """End the mode. The source stays connected."""
+        ended = self.mode
+        self.mode = Mode()
+        ended.close()
+        self.update_status(mode=IDLE, asleep=False, keys_need_arming=False, lost_channels=())
+        if ended.name != IDLE:
+            self.emit(ModeEnded(ended.name))
 
-    def _start_sitting(self) -> None:
-        if not (self._record_to and self._source):
-            return
+    def close(self) -> None:
+        """End the mode, and let go of the source."""
+        self.stop()
+        self._close_source()
+
+    def _start(self, request: StartMode) -> None:
+        self.stop()
         try:
-            self._recorder = Recorder(*self._record_to, self._source.info, self._sample_count)
-            if self._profile:
-                self._profile.save(self._recorder.path.with_suffix(".safetensors"))
-                self._recorder.add_row(["time_s", "command", "signal", "intent", *self._profile.classes])
+            if self.source is None:
+                raise StreamError("There is no signal; wait for the stream to come back.")
+            self.mode = request.build(self)
+            self.mode.connected(self.source.info)
         except BciError as error:
-            self._close_recorder()
-            self._emit(error)
-        self._emit(
-            SittingStarted(self._source.info, self._sample_count, self._recorder.path if self._recorder else None)
+            self.mode.close()
+            self.mode = Mode()
+            self.emit(ModeEnded(request.mode_name, str(error)))
+            raise
+        self.update_status(mode=self.mode.name)
+
+    def _open_spec(self) -> LiveSource:
+        if self.status.link is Link.LOST and self._finder is None:
+            self._finder = finder_for(self._spec)  # with a finder, looking for the stream does not block
+        return open_source(self._spec, clock=self.clock.monotonic, sleep=self.clock.sleep, finder=self._finder)
+
+    def _connect(self) -> None:
+        self.source = self._open()
+        self.sample_count = 0
+        self._computer_slept()
+        try:
+            self.mode.connected(self.source.info)
+        except BciError:
+            self._close_source()
+            raise
+        self.update_status(link=Link.LIVE, info=self.source.info, reason="")
+
+    def _retry(self) -> None:
+        self.clock.sleep(_READ_S)
+        if self.clock.monotonic() - self._tried_s > _RETRY_S:
+            try:
+                self._connect()
+            except BciError as error:
+                self._tried_s = self.clock.monotonic()
+                self.update_status(reason=str(error))
+
+    def _computer_slept(self) -> bool:
+        """Whether it has slept since this was last asked."""
+        earlier_lead_s = self._clock_lead_s
+        self._clock_lead_s = self.clock.wall() - self.clock.monotonic()
+        return self._clock_lead_s - earlier_lead_s > _SLEPT_S
+
+    def _take(self, chunk: Chunk, health: Health) -> None:
+        # Rounded as a recording is, so that replaying it gives the same decisions.
+        chunk = replace(chunk, samples=chunk.samples.astype(np.float32), markers=self.mode.relabel(chunk.markers))
+        self.sample_count += len(chunk.samples)
+        self.update_status(
+            link=Link.LIVE, reason=health.problem, delay_note=health.delay_note, marker_note=health.marker_note
         )
+        self.emit(chunk)
+        self.mode.take(chunk, health)
 
-    def _record(self, chunk: Chunk, decisions: Sequence[Decision]) -> None:
-        notes = self.control.take_notes() if self.control else []
-        if not self._recorder:
-            return
-        try:
-            for note in notes:
-                self._recorder.note(note)
-            self._recorder.write(chunk)
-            for each in decisions:
-                row = [each.time_s, each.command or "n/a", each.signal, each.intent, *each.probabilities.values()]
-                self._recorder.add_row([f"{cell:.6f}" if isinstance(cell, float) else cell for cell in row])
-        except BciError as error:
-            self._recorder = None
-            self._emit(error)
+    def _lose(self, reason: str) -> None:
+        self.mode.halted()
+        self.mode.disconnected()
+        self._close_source()
+        self._tried_s = self.clock.monotonic()
+        self.update_status(link=Link.LOST, reason=reason)
 
-    def _close_recorder(self) -> None:
-        if self._recorder:
-            self._recorder.close()
-        self._recorder = None
-
-
-def decisions(
-    profile: Profile | str,
-    stream: str,
-    *,
-    seconds: float | None = None,
-    channels: Sequence[str] | None = None,
-    outputs: OutputSettings | None = None,
-    record_folder: Path | None = None,
-    on_event: Callable[[LiveLoop, Event | None], None] = lambda loop, event: None,
-) -> Generator[Decision, None, None]:
-    """Decode an LSL stream, and yield about 17 decisions a second. `profile` may be a user's name.
-
-    A stream that is lost is waited for. With key output, Esc ends it. `on_event` sees all other events,
-    and None after each step.
-    """
-    profile = UserStore(profile).load() if isinstance(profile, str) else profile
-    events: list[Event] = []
-    loop = LiveLoop(SourceSpec(stream, tuple(channels) if channels else None), events.append)
-    try:
-        loop.start_control(profile, outputs or OutputSettings(), record_folder)
-        deadline = time.monotonic() + (np.inf if seconds is None else seconds)
-        while loop.status.controlling and time.monotonic() < deadline:
-            loop.step()
-            while events:
-                if isinstance(event := events.pop(0), Decision):
-                    yield event
-                else:
-                    on_event(loop, event)
-            on_event(loop, None)
-    finally:
-        loop.stop()
+    def _close_source(self) -> None:
+        if self.source:
+            self.source.close()
+        self.source = None

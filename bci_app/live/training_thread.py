@@ -8,58 +8,93 @@ from typing import TYPE_CHECKING
 
 from bci_app.acquisition.chunks import Chunk
 from bci_app.acquisition.files.recording import Cue
-from bci_app.acquisition.markers import CLASSES, PAUSE, REST, MarkerMeanings
+from bci_app.acquisition.markers import MarkerMeanings
 from bci_app.calibration.profiles.profile import Profile
-from bci_app.errors import BciError, CalibrationError
-from bci_app.live.loop import SittingStarted
+from bci_app.error_log import explain
+from bci_app.live.messages import SittingStarted
 
 if TYPE_CHECKING:
     from bci_app.calibration.calibrator import Calibrator, TrialOutcome
 
+# About a quarter of a second of chunks.
+_CAUGHT_UP_CHUNKS = 10
+
+Build = Callable[[Callable[["TrialOutcome"], None]], "Calibrator"]
+
+
+def _whole_profile(calibrator: "Calibrator") -> Profile:
+    return calibrator.profile()
+
 
 class TrainingThread:
-    """Its public attributes are written by the thread, and may be read from any other."""
+    """Feeds a calibrator with what it is given. Its attributes are written by the thread, and read from any other.
 
-    def __init__(self, build: Callable[[Callable[["TrialOutcome"], None]], "Calibrator"]) -> None:
+    Parameters
+    ----------
+    build : callable
+        Makes the calibrator, given the function to call after each trial. It runs on the thread.
+    meanings : MarkerMeanings
+        What the markers in the chunks mean.
+    make_profile : callable
+        Makes the profile of the trials so far, after each of them. It runs on the thread.
+
+    Attributes
+    ----------
+    outcomes : list of TrialOutcome
+    unknown_markers : list of str
+    profile : Profile or None
+        That of the trials so far. At the end it is None if there was no usable one.
+    feedback : dict or None
+        Each label's probability for the last two seconds.
+    error : str
+        Why training ended early, if it did.
+    """
+
+    def __init__(
+        self, build: Build, meanings: MarkerMeanings, make_profile: Callable[["Calibrator"], Profile] = _whole_profile
+    ) -> None:
         self.outcomes: list[TrialOutcome] = []
         self.unknown_markers: list[str] = []
         self.profile: Profile | None = None
         self.feedback: dict[str, float] | None = None
-        self.error: BaseException | None = None
-        self.ready = False
-        self._build, self._meaning = build, MarkerMeanings()
+        self.error = ""
+        self._build = build
+        self._meanings = meanings
+        self._make_profile = make_profile
+        self._ready = False
         self._inbox: queue.Queue[SittingStarted | Chunk | None] = queue.Queue()
-        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread = threading.Thread(target=self._run, name="training", daemon=True)
         self._thread.start()
 
     def put(self, event: SittingStarted | Chunk | None) -> None:
-        """None ends the thread, after a last profile."""
+        """Pass on the next piece of signal. None ends the thread, after a last profile."""
         self._inbox.put(event)
 
     @property
     def caught_up(self) -> bool:
-        return self.ready and self._inbox.qsize() < 10
+        """Whether it has little signal left to work through."""
+        return self._ready and self._inbox.qsize() < _CAUGHT_UP_CHUNKS
 
     @property
     def ended(self) -> bool:
+        """Whether the thread has ended."""
         return not self._thread.is_alive()
 
     def _run(self) -> None:
         try:
             self._work()
-        except BciError as error:
-            self.error = error
         except Exception as error:  # a thread's exception would otherwise reach nobody
-            self.error = CalibrationError(f"Training failed ({error!r}); the trials are recorded and can be continued.")
+            self.error = explain(error, "The trials are recorded, but training on them failed")
 
     def _work(self) -> None:
         finished: list[TrialOutcome] = []
-        calibrator, sitting = self._build(finished.append), None
-        self.ready = True
+        calibrator = self._build(finished.append)
+        sitting = None
+        self._ready = True
         while True:
             if finished:
                 if not calibrator.missing():
-                    self.profile = calibrator.profile()
+                    self.profile = self._make_profile(calibrator)
                 self.outcomes = self.outcomes + finished
                 finished.clear()
             event = self._inbox.get()
@@ -74,15 +109,16 @@ class TrainingThread:
             elif sitting:
                 self._add_cues(calibrator, event, sitting)
                 calibrator.push(replace(event, markers=()))
-                if self.profile and self.profile.assessment.feedback_helps and self._inbox.empty():
+                if self._inbox.empty():
                     self.feedback = calibrator.feedback()
         self.outcomes = self.outcomes + finished
-        self.profile = calibrator.profile() if any(not outcome.left_out for outcome in self.outcomes) else None
+        usable = any(not outcome.left_out for outcome in self.outcomes)
+        self.profile = self._make_profile(calibrator) if usable else None
 
     def _add_cues(self, calibrator: "Calibrator", chunk: Chunk, sitting: SittingStarted) -> None:
         for marker in chunk.markers:
-            label, onset_s = self._meaning(marker.text), (marker.sample - sitting.first_sample) / sitting.info.rate_hz
-            if label is None and marker.text not in self.unknown_markers:
-                self.unknown_markers.append(marker.text)
-            elif label and label in (*CLASSES, REST, PAUSE) and onset_s >= 0:
+            onset_s = (marker.sample - sitting.first_sample) / sitting.info.rate_hz
+            if (label := self._meanings.cue(marker.text)) and onset_s >= 0:
                 calibrator.add_cues([Cue(onset_s, label)])
+            elif self._meanings(marker.text) is None and marker.text not in self.unknown_markers:
+                self.unknown_markers.append(marker.text)

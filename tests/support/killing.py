@@ -9,11 +9,14 @@ import mne
 
 from bci_app.acquisition.chunks import Chunk
 from bci_app.acquisition.files.recording import Cue
+from bci_app.acquisition.sources import SourceSpec
 from bci_app.calibration.calibrator import Calibrator
+from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.store import UserStore
 from bci_app.calibration.training.base_model import shipped_base
-from bci_app.live.loop import LiveLoop, SourceSpec
+from bci_app.live.calibrating import StartCalibration
+from bci_app.live.loop import LiveLoop
 
 
 def calibrate(store, received):
@@ -22,7 +25,7 @@ def calibrate(store, received):
     calibrator = Calibrator(loop.status.info.channels, ["left_hand", "right_hand"], shipped_base())
     calibrator.begin(loop.status.info)
     calibrator.add_cues(Cue(1 + 1.6 * i, ("left_hand", "right_hand")[i % 2]) for i in range(99))
-    loop.start_calibration(store.recordings, False)
+    loop.handle(StartCalibration(store.recordings, Paradigm.of(["left_hand", "right_hand"])))
     while True:
         loop.mark("left_hand", 0)
         loop.step()
