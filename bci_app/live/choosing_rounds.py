@@ -18,6 +18,12 @@ _REACTION_S = 0.5
 # On PhysioNet's odd-numbered people, ending from 2 s on at 80% gave a fifth more bits a minute than whole trials did.
 _SHORTEST_IMAGERY_S = 2.0
 _CLEAR_ENOUGH = 0.8
+_OPTIONS_AT_A_GLANCE = 6
+
+
+def reading_time_s(option_count: int, look_s: float = DEFAULT_LOOK_S) -> float:
+    """Return the time before a choice's first round, in which the person reads the options and makes up their mind."""
+    return look_s * (2 if option_count <= _OPTIONS_AT_A_GLANCE else 3)
 
 
 class Phase(StrEnum):
