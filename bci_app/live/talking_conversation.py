@@ -56,6 +56,7 @@ class Conversation:
         self._types_phrases = types_phrases
         self._page_before_question = Page.MENU
         self._text_after_phrase: str | None = None
+        self._finished_text = ""
         self.phrases = load_phrases(self._phrases_path)
         self.message = Message(folder / "message.json")
         self.page = Page.MENU
@@ -64,6 +65,11 @@ class Conversation:
         self.notice = ""
         self.asleep = False
         self.finished = False
+
+    @property
+    def written(self) -> str:
+        """All that may be typed: this sitting's finished messages, and the confirmed part of the present one."""
+        return self._finished_text + self.message.confirmed
 
     def board(self) -> Board:
         """Return the tiles for the next choice."""
@@ -167,6 +173,7 @@ class Conversation:
     def _finish_message(self) -> None:
         text = self.message.text
         self._say(" ".join(text.split()))
+        self._finished_text += f"{text} " if text[-1:].strip() else text
         self.message.clear()
         self._vocabulary.learn(text)
 

@@ -115,6 +115,10 @@ class WakeChallenge:
         """Whether the person has woken the program."""
         return self._evidence.passed
 
+    def halt(self) -> None:
+        """Drop the round that is going on, because no samples arrive."""
+        self._rounds.halt()
+
     def push(self, frames: Frames, decisions: Sequence[Decision]) -> None:
         """Take one chunk's frames and their decisions. A bad signal drops the round that is going on."""
         if self.passed or not decisions:
