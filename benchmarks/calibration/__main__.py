@@ -1,86 +1,104 @@
-"""Accuracy against calibration length, beside the peers. Finished parts are cached; delete the cache to start afresh.
+"""Our decoder beside its peers, on real recordings. Each part keeps its results, and resumes.
 
-Usage: BCI_APP_TEST_DATA=DIR python -m benchmarks.calibration [--jobs N] [--out FOLDER]
+Usage: BCI_APP_TEST_DATA=DIR python -m benchmarks.calibration [PART …] [--data A,B] [--trials N,…] [--people P,…]
+
+The parts are bases, peers, deep-peers, ours, those that `ours.parts` lists, and tables. With none named, all
+of them run. A peer's results are kept until its version changes, and ours until the decoder or a base does.
 """
 
 import argparse
-import pickle
-import warnings
 from pathlib import Path
 
-import pandas as pd
 from joblib import Parallel, delayed
-from tqdm import tqdm
 
-from . import bases, ours, peers, stress, tables
-from .data import CACHE, FOLDS, MONTAGES, TASKS, people
+from bci_app.offline.evaluation.folds import FOLDS
 
-COUNTS = (0, 6, 10, 20, 30)
-MAIN_TASK = next(iter(TASKS))
-_INTRODUCTION = """# Calibration results
+from ..markdown import RESULTS, write_page
+from .data import CACHE
+from .parts import Part
+from .splits import DATA_SETS, is_tuning
 
-`python -m benchmarks.calibration` writes this page. [Calibration figures](calibration-figures.md) gives the method
-and says which targets were met. Leads are in points, with paired 95% intervals over people.
-
-![Accuracy against the number of trials](images/calibration-curve.png)
-"""
+_FIRST_PARTS = ("bases", "peers", "deep-peers", "ours")
 
 
-def cached(work, *arguments):
-    path = CACHE / f"{work.__module__.rpartition('.')[2]}-{work.__name__}-{'-'.join(map(str, arguments))}.pickle"
-    if not path.exists():
-        with warnings.catch_warnings(action="ignore"):
-            path.with_suffix(".part").write_bytes(pickle.dumps(work(*arguments) or []))
-        path.with_suffix(".part").rename(path)
-    return pickle.loads(path.read_bytes())
+def _listed(text):
+    return [int(item) if item.isdigit() else item for item in text.split(",")]
+
+
+def _options():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser.add_argument("--data", type=_listed, default=list(DATA_SETS), help=f"any of {','.join(DATA_SETS)}")
+    parser.add_argument("--trials", type=_listed, help="only these of each data set's numbers of calibration trials")
+    parser.add_argument("--people", type=_listed, help="only these people; 'tuning' leaves out the even-numbered")
+    parser.add_argument("--jobs", type=int, default=-1, help="parallel processes (default: one for each core)")
+    parser.add_argument("--out", type=Path, default=RESULTS, help="the folder for the tables")
+    options = parser.parse_args()
+    if unknown := [name for name in options.data if name not in DATA_SETS]:
+        parser.error(f"{unknown[0]} is not one of the data sets {', '.join(DATA_SETS)}")
+    return options
+
+
+def _accuracy_jobs(options):
+    """Yield (data set, person, trials) for whatever the options select."""
+    for name in options.data:
+        for person in DATA_SETS[name].people():
+            if (
+                options.people
+                and person not in options.people
+                and not ("tuning" in options.people and is_tuning(person))
+            ):
+                continue
+            for count in DATA_SETS[name].trial_counts:
+                if options.trials is None or count in options.trials:
+                    yield name, person, count
+
+
+def _part(name, options):
+    """Each part imports what it needs, so that the classical peers run without torch."""
+    jobs = list(_accuracy_jobs(options))
+    if name == "peers":
+        from . import peers
+
+        return Part(name, peers.score_person, jobs, version=peers.VERSION)
+    if name == "deep-peers":
+        from . import deep_peers
+
+        jobs = [job for job in jobs if job[0] == "2b" and job[2] in deep_peers.TRIAL_COUNTS]
+        return Part(name, deep_peers.score_person, jobs, version=deep_peers.VERSION)
+    from . import ours
+
+    parts = {part.name: part for part in [Part("ours", ours.score_person, jobs), *ours.parts()]}
+    if name not in parts:
+        raise SystemExit(f"{name} is not one of the parts {', '.join([*_FIRST_PARTS[:-1], *parts, 'tables'])}.")
+    return parts[name]
+
+
+def _every_part():
+    from . import ours
+
+    return [*_FIRST_PARTS, *(part.name for part in ours.parts()), "tables"]
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", type=int, default=-1)
-    parser.add_argument("--out", type=Path, default=Path("docs"))
-    options = parser.parse_args()
+    """Run the parts that the command line names."""
+    options = _options()
     CACHE.mkdir(parents=True, exist_ok=True)
+    for name in options.parts or _every_part():
+        if name == "bases":
+            from .bases import train_fold
 
-    def run(work, jobs):
-        results = Parallel(options.jobs, return_as="generator", batch_size=1)(
-            delayed(cached)(work, *job) for job in jobs
-        )
-        return [row for rows in tqdm(results, work.__name__, len(jobs), mininterval=10) for row in rows]
+            Parallel(options.jobs)(delayed(train_fold)(fold) for fold in range(FOLDS))
+        elif name == "tables":
+            from .tables import write_tables
 
-    everyone = [(person, task) for task in TASKS for person in sorted(people(), key=lambda person: person % FOLDS)]
-    run(bases.train_fold, [(fold,) for fold in range(FOLDS)])
-    peer_rows = run(peers.score_person, [(*job, COUNTS) for job in everyone])
-    our_rows = run(ours.score_person, [(*job, COUNTS) for job in everyone])
-    run(bases.train_graz, [(person,) for person in range(1, 10)])
-    graz_rows = run(ours.score_graz, [(person,) for person in range(1, 10)])
-    adaptation = run(stress.adaptation, [(person,) for person in people()])
-    shuffled = pd.DataFrame(run(stress.shuffled, [(person, 4) for person in people()]))
-    run(bases.train_fold, [(fold, montage) for fold in range(FOLDS) for montage in MONTAGES])
-    variant_rows = run(ours.score_variants, [(*job, count) for job in everyone for count in (10, 30)])
-
-    scores = tables.tuned(our_rows + peer_rows + variant_rows, ["task", "montage"])
-    sections = {}
-    for task in TASKS:
-        sections[task.capitalize()] = (
-            f"Accuracy by trials, odd / even people.\n\n{tables.accuracy(scores, task)}\n{tables.leads(scores, task)}"
-        )
-    sections |= {
-        "BCI Competition IV 2b": "Accuracy on days 4 and 5 by trials: all (odd / even). This copy of 2b is already "
-        "filtered with zero phase, and shuffled within each day.\n\n" + tables.graz(graz_rows),
-        "Verdicts": tables.recognition(our_rows),
-        "Shuffled labels": tables.table(
-            shuffled.mean().to_frame(f"mean of {len(shuffled)} calibrations").rename_axis("measure")
-        ),
-        "The map on later trials": tables.maps(our_rows),
-        "Drift, artefacts and held commands": tables.adaptation(adaptation),
-        "Commands": tables.commands(our_rows),
-    }
-    (options.out / "images").mkdir(parents=True, exist_ok=True)
-    tables.curve(scores, MAIN_TASK, options.out / "images" / "calibration-curve.png")
-    page = _INTRODUCTION + "".join(f"\n## {title}\n\n{text}" for title, text in sections.items())
-    (options.out / "calibration-results.md").write_text(page, encoding="utf-8")
-    print(page)
+            write_tables(options.out)
+        else:
+            part = _part(name, options)
+            rows = part.run(options.jobs)
+            if part.report:
+                title = name.replace("-", " ").capitalize()
+                write_page(name, title, f"benchmarks.calibration {name}", part.report(rows), options.out)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The recordings, the folds, and the base models that never saw the person being scored."""
+"""Finding and opening the real recordings, and the base models that never saw the person being scored."""
 
 import os
 import re
@@ -11,72 +11,83 @@ import numpy as np
 from bci_app.acquisition.channels import PRESETS
 from bci_app.acquisition.files.recording import Recording
 from bci_app.calibration.training.base_model import BaseModel
+from bci_app.offline.evaluation.folds import fold_of
 
 CACHE = Path(os.environ.get("BCI_APP_BENCHMARK_CACHE", Path(__file__).parent / "cache"))
-FOLDS = 4
 MONTAGES = {"22": PRESETS["graz-2a"], "16": PRESETS["cyton-daisy"], "8": PRESETS["motor-8"], "3": PRESETS["motor-3"]}
 HANDS = ("left_hand", "right_hand")
-TASKS = {
-    "left against right": (HANDS, ((4,), (8,), (12,))),
-    "both hands against feet": (("both_hands", "feet"), ((6,), (10,), (14,))),
-    "left, right and feet": ((*HANDS, "feet"), ((4, 6), (8, 10), (12, 14))),
-}
+
+# openbci-team's files have 16 unlabelled columns, of which the first 11 were wired.
+TEAM_CHANNELS = ("C3", "C4", "Cz", "FC1", "FC2", "FC5", "FC6", "CP1", "CP2", "CP5", "CP6")
+_TEAM_COLUMNS = 16
+_TEAM_EVENTS = {"1": "rest", "2": "left_hand", "3": "right_hand"}
+
+GRAZ_PEOPLE = tuple(range(1, 10))
 
 
 def root():
+    """Return the folder of real recordings."""
+    if not os.environ.get("BCI_APP_TEST_DATA"):
+        raise SystemExit("Set BCI_APP_TEST_DATA to the folder of recordings; docs/contributing.md describes it.")
     return Path(os.environ["BCI_APP_TEST_DATA"])
 
 
 @cache
 def files():
-    found = ((re.fullmatch(r"S(\d{3})R(\d\d)", path.stem), path) for path in sorted(root().rglob("*.edf")))
-    return {(int(match[1]), int(match[2])): path for match, path in found if match}
+    """Return PhysioNet's files, keyed by (person, run)."""
+    found = {}
+    for path in sorted(root().rglob("S*.edf")):
+        if match := re.fullmatch(r"S(\d{3})R(\d\d)", path.stem):
+            found[int(match[1]), int(match[2])] = path
+    return found
 
 
 def people():
+    """Return the numbers of PhysioNet's people."""
     return sorted({person for person, _ in files()})
 
 
 @lru_cache(16)
 def recording(person, run):
+    """Return one PhysioNet run, in memory."""
     opened = Recording(files()[person, run])
     opened.raw.load_data(verbose="error")
     return opened
 
 
-def cases(person, task):
-    """Yield each montage that the person has, with calibration runs and test runs. Each run is tested in turn."""
-    groups = TASKS[task][1]
-    if all((person, run) in files() for group in groups for run in group):
-        for montage, channels in MONTAGES.items():
-            if set(channels) <= set(recording(person, groups[0][0]).info.channels):
-                for test in groups:
-                    yield montage, [run for group in groups if group != test for run in group], test
+@lru_cache(32)
+def team_recording(person, name):
+    """Return one of openbci-team's runs, such as ``("A", "day2-run1")``. Its cued idle trials are ``rest``."""
+    columns = [*TEAM_CHANNELS, *"-" * (_TEAM_COLUMNS - len(TEAM_CHANNELS))]
+    return Recording(root() / "openbci-team" / person / f"{name}.xdf", events=_TEAM_EVENTS, rename_channels=columns)
 
 
-def first_cues(person, runs, classes, count):
-    """How many cues to take from each run. PhysioNet cues feet in other runs than left and right."""
-    feet = count // 3 if len(classes) == 3 else 0
-    left, taken = {True: feet, False: count - feet}, {}
-    for run in runs:
-        separate = len(classes) == 3 and run % 4 == 2
-        taken[run] = min(left[separate], sum(cue.label in classes for cue in recording(person, run).cues))
-        left[separate] -= taken[run]
-    return {run: count for run, count in taken.items() if count}
+def team_runs(person, pattern="*"):
+    """Return the names of a person's runs in openbci-team that match `pattern`, in the order of recording."""
+    return [path.stem for path in sorted((root() / "openbci-team" / person).glob(f"{pattern}.xdf"))]
+
+
+def graz_sample():
+    """Return BioSig's sample recording: 40 trials of left and right on four unnamed channels."""
+    return Recording(root() / "user-files" / "graz.gdf")
+
+
+def graz_day(person, day, order=(0, 1, 2)):
+    """Return one day of BCI Competition IV 2b as Epochs. Another `order` puts the signals under the wrong names."""
+    with np.load(next((root() / "bciciv2b").glob(f"B0{person}0{day}*.npz"))) as arrays:
+        volts = arrays["tenths_uv"][:, list(order)] * 1e-7
+        labels = arrays["label"].astype(int)
+    events = np.column_stack([np.arange(len(labels)) * volts.shape[2], np.zeros_like(labels), labels])
+    info = mne.create_info(list(MONTAGES["3"]), 250, "eeg")
+    return mne.EpochsArray(volts, info, events, event_id={"left_hand": 1, "right_hand": 2}, verbose="error")
 
 
 def base_path(name):
+    """Return where the benchmark keeps the base model of this name."""
     return CACHE / f"base-{name}.safetensors"
 
 
 def base_for(person, montage=None):
-    return BaseModel.load(base_path(f"{person % FOLDS}" + (f"-{montage}" if montage else "")))
-
-
-def graz_day(person, day, order=(0, 1, 2)):
-    """One day of BCI Competition IV 2b as Epochs. Another `order` puts the signals under the wrong names."""
-    with np.load(next((root() / "bciciv2b").glob(f"B0{person}0{day}*.npz"))) as arrays:
-        volts, labels = arrays["tenths_uv"][:, list(order)] * 1e-7, arrays["label"].astype(int)
-    events = np.column_stack([np.arange(len(labels)) * volts.shape[2], 0 * labels, labels])
-    info = mne.create_info(list(MONTAGES["3"]), 250, "eeg")
-    return mne.EpochsArray(volts, info, events, event_id={"left_hand": 1, "right_hand": 2}, verbose="error")
+    """Return the base that was pretrained without this PhysioNet person's fold, for every montage or for one."""
+    fold = fold_of(person, people())
+    return BaseModel.load(base_path(f"{fold}-{montage}" if montage else fold))

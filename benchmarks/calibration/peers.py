@@ -1,139 +1,110 @@
-"""The decoders that people use today, on the same causally filtered trials, each with a grid to tune on."""
+"""The classical peers on every split, each with a grid of settings that the tables choose from."""
 
 from functools import cache, lru_cache
 from itertools import product
 
 import numpy as np
-from pyriemann.spatialfilters import CSP
-from pyriemann.tangentspace import TangentSpace
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.linear_model import LogisticRegression
 
-from bci_app.acquisition.markers import REST
-from bci_app.calibration.conditioning import Conditioner
-from bci_app.calibration.spans import spans_of
-from bci_app.models.stream.alignment import matrix_power
+from bci_app.acquisition.channels import have_positions
+from bci_app.acquisition.files.recording import Recording
+from bci_app.acquisition.markers import MOVEMENTS, REST
+from bci_app.offline.evaluation.folds import fold_of, outside_fold
+from bci_app.offline.evaluation.peers import SHRINKAGE, PooledTangentSpace, Recentred, csp_lda, tangent_space
+from bci_app.offline.evaluation.trial_arrays import Trials, cut_trials
 
-from .bases import physionet_runs
-from .data import FOLDS, MONTAGES, TASKS, cases, first_cues, recording
+from . import data
+from .splits import DATA_SETS, result_row
 
-WINDOWS = (350, 250)  # samples: 0.5 to 4 s after the cue, or 0.5 to 3 s
+# Raise this when the peers' method changes, so that their kept results are computed again.
+VERSION = 1
+
+CSP = "CSP + LDA"
+TANGENT_SPACE = "tangent space"
 POOLED = "pooled tangent space"
 
-
-def filtered(opened, channels):
-    condition = Conditioner(len(channels), opened.info.rate_hz)
-    return np.concatenate([piece for chunk in opened.chunks(channels) for piece, _ in condition(chunk)])
-
-
-def covariances(stretches):
-    return np.array([stretch.T @ stretch / len(stretch) for stretch in stretches], float)
-
-
-def shrunk(matrices, amount):
-    size = matrices.shape[1]
-    return matrices + amount * np.trace(matrices, axis1=1, axis2=2)[:, None, None] / size * np.eye(size)
+_WINDOWS_S = ((0.5, 4.0), (0.5, 3.0))
+_SHRINKAGES = (SHRINKAGE, 2e-2)
+_CSP_FILTERS = (2, 4, 6)
+_STRENGTHS = (0.1, 1, 10)
+_POOLED_STRENGTHS = (0.003, 0.03)
+_OWN_WEIGHTS = (5, 30)
+# These test a calibration whose starting point misleads, against peers that have none.
+_FROM_SCRATCH_ONLY = ("mirrored", "shuffled")
 
 
-@lru_cache(64)
-def trials(opened, montage, classes, window):
-    signal = filtered(opened, MONTAGES[montage])
-    spans = [span for span in spans_of(opened.cues, opened.duration_s) if span.label in classes]
-    return covariances(signal[span.start : span.stop][:window] for span in spans), np.array([s.label for s in spans])
+@lru_cache(32)
+def _trials(recording, channels, classes):
+    return cut_trials(recording, channels, classes)
 
 
-def joined(parts):
-    return tuple(np.concatenate(each) for each in zip(*parts, strict=True))
+def calibration_trials(split, count):
+    """Return a split's first `count` trials."""
+    quotas = split.quotas(count) or [(split.earlier[0], 0)]
+    return Trials.joined(_trials(recording, split.channels, split.classes)[:taken] for recording, taken in quotas)
 
 
-def from_scratch(train, labels, test):
-    """Yield (peer, setting, predictions)."""
-    if len(labels) <= len(set(labels)) or len(set(labels)) < 2:
-        return
-    for amount in (1e-3, 2e-2):
-        seen, unseen = shrunk(train, amount), shrunk(test, amount)
-        for count in (2, 4, 6):
-            csp = CSP(min(count, train.shape[1])).fit(seen, labels)
-            model = LinearDiscriminantAnalysis("lsqr", "auto").fit(csp.transform(seen), labels)
-            yield "CSP + LDA", (amount, count), model.predict(csp.transform(unseen))
-        space = TangentSpace().fit(seen)
-        seen, unseen = space.transform(seen), space.transform(unseen)
-        for strength in (0.1, 1, 10):
-            model = LogisticRegression(C=strength, class_weight="balanced").fit(seen, labels)
-            yield "tangent space", (amount, strength), model.predict(unseen)
-
-
-def tangent_vectors(matrices, centres):
-    """Each matrix in the tangent space at its centre."""
-    roots = np.array([matrix_power(centre, -0.5) for centre in centres])
-    values, vectors = np.linalg.eigh(roots @ matrices @ roots)
-    rows, columns = np.triu_indices(matrices.shape[1])
-    logs = (vectors * np.log(values)[:, None]) @ vectors.transpose(0, 2, 1)
-    return logs[:, rows, columns] * np.where(rows == columns, 1, np.sqrt(2))
-
-
-def centre_of(matrices):
-    return TangentSpace().fit(matrices).reference_
+def scored_trials(split):
+    """Return a split's test trials. A peer's re-centring runs on from one test recording into the next."""
+    return Trials.joined(_trials(recording, split.channels, split.classes) for recording in split.test)
 
 
 @cache
-def pool(fold, montage, classes, window):
-    """The base model's people and runs, each person re-centred."""
-    by_person = {}
-    for person, _, run in physionet_runs():
-        if person % FOLDS != fold and set(MONTAGES[montage]) <= set(run.channels):
-            signal = run.signal[:, [run.channels.index(name) for name in MONTAGES[montage]]]
-            for label in set(classes) & set(run.spans):
-                matrices = covariances(signal[span.start : span.stop][:window] for span in run.spans[label])
-                by_person.setdefault(person, []).append((shrunk(matrices, 1e-3), np.full(len(matrices), label)))
-    people = [joined(parts) for parts in by_person.values()]
-    return joined((tangent_vectors(matrices, [centre_of(matrices)]), labels) for matrices, labels in people)
+def _pretraining_run(person, run):
+    """The channels, the labels and each window's covariances of a run that our base models learn from."""
+    recording = Recording(data.files()[person, run])
+    trials = cut_trials(recording, recording.good_channels, MOVEMENTS)
+    return recording.good_channels, trials.labels, {window: trials.covariances(*window) for window in _WINDOWS_S}
+
+
+def _pool(people, channels, classes, window):
+    """Yield the trials of each of these people who has the channels, executed movements included."""
+    for person in people:
+        covariances = []
+        labels = []
+        for run in sorted(run for owner, run in data.files() if owner == person):
+            recorded, run_labels, by_window = _pretraining_run(person, run)
+            if set(channels) <= set(recorded):
+                picks = [recorded.index(name) for name in channels]
+                wanted = np.flatnonzero(np.isin(run_labels, classes))
+                covariances.extend(by_window[window][np.ix_(wanted, picks, picks)])
+                labels.extend(run_labels[wanted])
+        if len(set(labels)) > 1:
+            yield np.array(covariances), np.array(labels)
 
 
 @cache
-def pooled_model(*key, strength):
-    return LogisticRegression(C=strength, class_weight="balanced", warm_start=True, tol=1e-3).fit(*pool(*key))
+def _pooled_peer(fold, channels, classes, window, strength):
+    """Trained on the people of that fold's base, or with no fold on those of the shipped base."""
+    people = data.people() if fold is None else outside_fold(fold, data.people())
+    return PooledTangentSpace(_pool(people, channels, classes, window), strength)
 
 
-def pooled(key, train, labels, tests, rest):
-    """Re-centred on the calibration, or following the test run as it arrives, as our alignment does."""
-    known = shrunk(train if len(train) else rest, 1e-3)
-    centre, (others, their_labels) = centre_of(known), pool(*key)
-    fixed, following = [], []
-    for matrices in (shrunk(test, 1e-3) for test in tests):
-        fixed.append(tangent_vectors(matrices, [centre]))
-        prior = min(len(known), 8)
-        running = np.cumsum(fixed[-1], axis=0) / (prior + 1 + np.arange(len(matrices)))[:, None]
-        following.append(fixed[-1] - running)
-    own = tangent_vectors(known, [centre])[: len(train)]
-    for strength, weight in product((0.003, 0.03), (5, 30)):
-        model = pooled_model(*key, strength=strength)
-        if len(train):
-            start, model = model, LogisticRegression(**model.get_params())
-            model.coef_, model.intercept_ = start.coef_.copy(), start.intercept_.copy()
-            weights = np.concatenate([np.ones(len(others)), np.full(len(own), weight)])
-            model.fit(np.concatenate([others, own]), np.concatenate([their_labels, labels]), weights)
-        for name, vectors in (("fixed", fixed), ("following", following)):
-            yield POOLED, (strength, weight, name), model.predict(np.concatenate(vectors))
+def _predictions(split, count, with_pooled):
+    """Yield (peer, setting, predictions) for the whole grid."""
+    own = calibration_trials(split, count)
+    test = scored_trials(split)
+    fold = fold_of(split.person, data.people()) if split.in_physionet else None
+    for window, shrinkage in product(_WINDOWS_S, _SHRINKAGES):
+        rest = None if count else _trials(split.earlier[0], split.channels, (REST,))[:1].covariances(*window)
+        trials = Recentred.of(own.covariances(*window), own.labels, test.covariances(*window), shrinkage, rest)
+        if trials.can_train_alone:
+            for filters in _CSP_FILTERS:
+                yield CSP, (window, shrinkage, filters), csp_lda(trials, filters)
+            for strength in _STRENGTHS:
+                yield TANGENT_SPACE, (window, shrinkage, strength), tangent_space(trials, strength)
+        if with_pooled and shrinkage == SHRINKAGE:
+            for strength, weight in product(_POOLED_STRENGTHS, _OWN_WEIGHTS):
+                peer = _pooled_peer(fold, split.channels, split.classes, window, strength)
+                yield POOLED, (window, strength, weight), peer.predict(trials, weight)
 
 
-def score_person(person, task, counts):
-    rows, classes = [], TASKS[task][0]
-    for (montage, runs, test_runs), window in product(cases(person, task), WINDOWS):
-        tests = [trials(recording(person, run), montage, classes, window) for run in test_runs]
-        test, truth = joined(tests)
-        rest = trials(recording(person, runs[0]), montage, (REST,), window)[0][:1]
-        for count in counts:
-            parts = [
-                [each[:taken] for each in trials(recording(person, run), montage, classes, window)]
-                for run, taken in first_cues(person, runs, classes, count).items()
-            ]
-            train, labels = joined(parts or [(test[:0], truth[:0])])
-            key = person % FOLDS, montage, classes, window
-            results = [*from_scratch(train, labels, test), *pooled(key, train, labels, [t for t, _ in tests], rest)]
-            rows += [
-                {"task": task, "person": person, "montage": montage, "trials": count, "decoder": peer}
-                | {"setting": str((window, *setting)), "accuracy": np.mean(predicted == truth)}
-                for peer, setting, predicted in results
-            ]
+def score_person(data_set, person, count):
+    """Return a row for each split, peer and setting."""
+    rows = []
+    for split in DATA_SETS[data_set].splits(person):
+        truth = scored_trials(split).labels
+        with_pooled = have_positions(split.channels) and data_set not in _FROM_SCRATCH_ONLY
+        for peer, setting, predicted in _predictions(split, count, with_pooled):
+            accuracy = np.mean(predicted == truth)
+            rows.append(result_row(data_set, split, count, peer, accuracy, len(truth), setting=str(setting)))
     return rows
