@@ -12,12 +12,14 @@ class MomentBatchNorm(nn.BatchNorm2d):
     momentum: float
 
     def observe(self, mean: Tensor, variance: Tensor) -> tuple[Tensor, Tensor]:
+        """Return a training batch's scale and shift from its moments, all (channels,), and update the running ones."""
         with torch.no_grad():
             self.running_mean.lerp_(mean, self.momentum)
             self.running_var.lerp_(variance, self.momentum)
         return self._scale_and_shift(mean, variance)
 
     def frozen(self) -> tuple[Tensor, Tensor]:
+        """Return the scale and shift of evaluation mode, each (channels,)."""
         return self._scale_and_shift(self.running_mean, self.running_var)
 
     @torch.no_grad()
@@ -35,4 +37,5 @@ class FrozenBatchNorm(MomentBatchNorm):
     """Batch normalisation that keeps its statistics during training."""
 
     def observe(self, mean: Tensor, variance: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the scale and shift of evaluation mode, whatever the batch's moments."""
         return self.frozen()

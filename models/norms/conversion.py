@@ -1,22 +1,42 @@
 """Turning batch normalisation into HN without changing what a trained model computes."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import nn
 from torch.nn.modules.batchnorm import _BatchNorm
 
+from bci_app.models.arguments import ArgumentError
 from bci_app.models.norms.habituation import HabituationNorm
+
+_OPTIONS = ("gamma", "phi", "steps", "average_in_loop")
 
 
 def replace_batch_norm(model: nn.Module, **options: Any) -> nn.Module:
-    """Replace every batch-norm layer in place, and return the model. `options` go to `HabituationNorm`.
+    """Replace every batch-norm layer with HN, in place. Evaluation-mode outputs stay the same.
 
-    Evaluation-mode outputs stay the same. Make the optimiser afterwards, since the parameters are new.
+    Parameters
+    ----------
+    model : torch.nn.Module
+    **options
+        `gamma`, `phi`, `steps` and `average_in_loop`, for `HabituationNorm`.
+
+    Returns
+    -------
+    torch.nn.Module
+        The same model. Make the optimiser afterwards, since the layers' parameters are new.
+
+    Examples
+    --------
+    >>> replace_batch_norm(nn.Sequential(nn.Conv1d(3, 8, 5), nn.BatchNorm1d(8)))[1]
+    HabituationNorm(8, gamma=0.5, phi=0.1, steps=4, average_in_loop=False)
     """
+    if not isinstance(model, nn.Module):
+        raise ArgumentError(f"Expected a torch.nn.Module, got {type(model).__name__}.")
+    if unknown := sorted(options.keys() - _OPTIONS):
+        raise ArgumentError(f"Expected options among {', '.join(_OPTIONS)}, got {unknown[0]}.")
     if isinstance(model, _BatchNorm):
         return _converted(model, options)
     places = [
@@ -31,7 +51,7 @@ def replace_batch_norm(model: nn.Module, **options: Any) -> nn.Module:
 @torch.no_grad()
 def _converted(old: _BatchNorm, options: Mapping[str, Any]) -> HabituationNorm:
     if type(old).forward not in (_BatchNorm.forward, nn.SyncBatchNorm.forward) or not old.num_features:
-        raise ValueError(f"Cannot convert {type(old).__name__}: it does more than normalise, or has not run yet.")
+        raise ArgumentError(f"Cannot convert {type(old).__name__}: it does more than normalise, or has not run yet.")
     like = old.running_mean if old.weight is None else old.weight
     place: dict[str, Any] = {} if like is None else {"device": like.device, "dtype": like.dtype}
     new = HabituationNorm(old.num_features, old.eps, old.momentum, **place, **options).train(old.training)
@@ -77,14 +97,3 @@ def averaged_after_loop(state: Mapping[str, NDArray[Any]], prefix: str = "bnorm.
     new.settle(old.running_mean, old.running_var, *old.frozen())
     new.num_batches_tracked.copy_(old.num_batches_tracked)
     return dict(state) | {prefix + name: tensor.numpy() for name, tensor in new.state_dict().items()}
-
-
-def load_weights(checkpoint: str | os.PathLike[str] | Mapping[str, Tensor]) -> Mapping[str, Tensor]:
-    """Read a state dictionary. No code in the file is ever run."""
-    if isinstance(checkpoint, Mapping):
-        return checkpoint
-    if os.fspath(checkpoint).endswith(".safetensors"):
-        from safetensors.torch import load_file
-
-        return load_file(checkpoint)
-    return torch.load(checkpoint, map_location="cpu", weights_only=True)

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from bci_app.models.arguments import ArgumentError, check_count, check_number
 from bci_app.models.norms.fused import FusedNorm
 
 # The entry of a state dictionary that records where the averaging was: 1 in the loop, 0 after it.
@@ -78,8 +79,17 @@ class HabituationNorm(nn.Module):
         dtype: torch.dtype | None = None,
     ) -> None:
         super().__init__()
-        if not (0 <= gamma < 1 and 0 <= phi <= 1 and steps >= 0):
-            raise ValueError(f"Expected 0 <= gamma < 1, 0 <= phi <= 1 and steps >= 0, got {gamma}, {phi} and {steps}.")
+        check_count("num_features", num_features, 1)
+        check_count("steps", steps, 0)
+        check_number("eps", eps, 0)
+        check_number("gamma", gamma, 0, 1)
+        check_number("phi", phi, 0, 1)
+        if momentum is not None:
+            check_number("momentum", momentum, 0, 1)
+        if gamma == 1:
+            raise ArgumentError("Expected gamma below 1, since at 1 the first step cancels the input.")
+        if average_in_loop not in (None, True, False):
+            raise ArgumentError(f"Expected average_in_loop as True, False or None, got {average_in_loop!r:.60}.")
         self.num_features = num_features
         self.eps = eps
         self.momentum = momentum
@@ -114,7 +124,7 @@ class HabituationNorm(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         """Normalise `x`, of shape (batch, num_features, ...), and return the same shape."""
         if not 2 <= x.ndim <= 5 or x.shape[1] != self.num_features:
-            raise ValueError(
+            raise ArgumentError(
                 f"Expected 2-D to 5-D input with {self.num_features} channels, got shape {tuple(x.shape)}."
             )
         precise = x.to(torch.promote_types(x.dtype, torch.float32))
@@ -154,7 +164,7 @@ class HabituationNorm(nn.Module):
         All four have the shape (num_features,).
         """
         if self.weight is None or self.bias is None or not self._signal_gain():
-            raise ValueError("This HN layer cannot match another: it has no weights, or its loop cancels the input.")
+            raise ArgumentError("This HN layer cannot match another: it has no weights, or its loop cancels the input.")
         # The caller may have passed this layer's own weights, which are about to change.
         wanted_scale = scale.clone()
         wanted_shift = shift.clone()
@@ -210,7 +220,7 @@ class HabituationNorm(nn.Module):
             # Version 0.1 recorded nothing, and averaged in the loop unless told otherwise.
             return requested is None or bool(requested)
         if requested is not None and bool(requested) != bool(recorded):
-            raise ValueError(
+            raise ArgumentError(
                 f"These weights were trained with average_in_loop={bool(recorded)}, not {requested}; "
                 "leave the option out to use their own."
             )

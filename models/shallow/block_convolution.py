@@ -4,6 +4,7 @@ The transforms are matrix products with time as the leading axis. For blocks thi
 needs no transposes, and takes under a third of a direct convolution's multiplications.
 """
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -40,6 +41,7 @@ class _Plan:
         return self.clipped(self.inverse @ torch.bmm(response, spectra).view(len(self.forward), -1))
 
     def clipped(self, y: Tensor) -> Tensor:
+        """Zero the last block's outputs that lie past the end of the signal, in place."""
         y[self.last_outputs :, self.blocks - 1 :: self.blocks] = 0
         return y
 
@@ -52,11 +54,14 @@ class _Plan:
 
 @lru_cache(64)
 def _plan(length: int, taps: int, bin_length: int, dtype: torch.dtype, device: torch.device) -> _Plan:
+    # A longer block wastes less on overlap, but its transform costs more for each output.
     hop = bin_length * max(1, round(1.25 * taps / bin_length))
-    size, outputs = hop + taps - 1, length - taps + 1
+    size = hop + taps - 1
+    outputs = length - taps + 1
     frequencies = np.arange(size // 2 + 1)[:, None]
     angles = 2 * np.pi * frequencies * np.arange(size) / size
-    cos, sin = np.cos(angles), np.sin(angles)
+    cos = np.cos(angles)
+    sin = np.sin(angles)
     forward = np.stack([cos, -sin], axis=1)
     inverse = forward[:, :, :hop] * np.where(2 * frequencies % size, 2, 1)[:, None] / size
     response = np.stack([cos, -sin, sin, cos], axis=1)[:, :, :taps]
@@ -64,7 +69,9 @@ def _plan(length: int, taps: int, bin_length: int, dtype: torch.dtype, device: t
     matrices = forward.reshape(-1, size), inverse.reshape(-1, hop).T, response.reshape(-1, taps), binning
     with torch.inference_mode(False):
         tensors = [torch.tensor(np.ascontiguousarray(matrix), dtype=dtype, device=device) for matrix in matrices]
-    return _Plan(hop, -(-outputs // hop), (outputs - 1) % hop + 1, *tensors)
+    blocks = math.ceil(outputs / hop)
+    last_outputs = outputs - (blocks - 1) * hop
+    return _Plan(hop, blocks, last_outputs, *tensors)
 
 
 class _BinnedSums(torch.autograd.Function):
@@ -79,14 +86,16 @@ class _BinnedSums(torch.autograd.Function):
             spectra = plan.spectra(part)
             y = plan.convolve(spectra, response)
             sums.append(plan.sums(y, filters))
-        context.plan, context.part_size = plan, part_size
+        context.plan = plan
+        context.part_size = part_size
         context.save_for_backward(*((spectra, y) if len(sums) == 1 else (spectra, y, x, response)))
         return sums[0] if len(sums) == 1 else torch.cat(sums, dim=3)
 
     @staticmethod
     @torch.autograd.function.once_differentiable
     def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor | None, None]:
-        plan, (spectra, y, *inputs) = context.plan, context.saved_tensors
+        plan = context.plan
+        spectra, y, *inputs = context.saved_tensors
         total = None
         for start in reversed(range(0, gradient.shape[3], context.part_size)):
             part = slice(start, start + context.part_size)

@@ -1,12 +1,14 @@
 import copy
-import pickle
+import json
 
 import pytest
 import torch
+from sklearn.datasets import load_digits
 from torch import nn
 from torch.testing import assert_close
 
-from bci_app.models import HabituationNorm, HNShallowFBCSPNet, replace_batch_norm
+from bci_app.errors import BciError
+from bci_app.models import GHNAutoAssociator, HabituationNorm, HNShallowFBCSPNet, replace_batch_norm
 from bci_app.models.shallow.network import ShallowFBCSPNet
 
 
@@ -79,5 +81,76 @@ def test_a_checkpoint_keeps_its_predictions_when_tiny_batches_begin(tmp_path):
 
 def test_a_checkpoint_that_holds_code_is_refused(tmp_path):
     torch.save(nn.Linear(1, 1), tmp_path / "whole.pt")
-    with pytest.raises(pickle.UnpicklingError):
+    with pytest.raises(BciError, match="more than weights"):
         HNShallowFBCSPNet.from_checkpoint(tmp_path / "whole.pt")
+
+
+def test_a_converted_image_network_learns_at_batch_two():
+    torch.manual_seed(0)
+    images, labels = load_digits(return_X_y=True)
+    images = torch.tensor(images, dtype=torch.float32).view(-1, 1, 8, 8) / 16
+    labels = torch.tensor(labels)
+    convolutions = [layer for n in (1, 8) for layer in (nn.Conv2d(n, 8, 3), nn.BatchNorm2d(8), nn.ReLU())]
+    dense = [layer for n in (128, 32) for layer in (nn.Linear(n, 32), nn.BatchNorm1d(32), nn.ReLU())]
+    model = replace_batch_norm(nn.Sequential(*convolutions, nn.Flatten(), *dense, nn.Linear(32, 10)))
+    optimiser = torch.optim.SGD(model.parameters(), 0.02)
+    for batch in torch.randperm(1400).split(2):
+        optimiser.zero_grad()
+        nn.functional.cross_entropy(model(images[batch]), labels[batch]).backward()
+        optimiser.step()
+    assert (model.eval()(images[1400:]).argmax(1) == labels[1400:]).float().mean() > 0.7
+
+
+@pytest.fixture(params=[{"pool_time_length": 74}, {"pool_mode": "max"}, {"conv_nonlin": nn.ELU}], ids=str)
+def saved(request, tmp_path):
+    """A folder of braindecode's, with an option that the weights' shapes do not show."""
+    pytest.importorskip("huggingface_hub")
+    torch.manual_seed(0)
+    stock = ShallowFBCSPNet(3, 2, 300, **request.param)
+    x = 3 * torch.randn(4, 3, 300) + 1
+    stock(x)
+    stock.save_pretrained(tmp_path)
+    return tmp_path, x, stock.eval()(x)
+
+
+def test_a_stock_folder_is_converted_with_its_options(saved):
+    folder, x, expected = saved
+    networks = [HNShallowFBCSPNet.from_checkpoint(folder / name) for name in ("", "pytorch_model.bin")]
+    for network in [*networks, HNShallowFBCSPNet.from_pretrained(folder)]:
+        assert isinstance(network.bnorm, HabituationNorm)
+        assert_close(network(x), expected, atol=1e-4, rtol=1e-4)
+
+
+def test_a_folder_that_does_not_fit_is_refused(tmp_path):
+    pytest.importorskip("huggingface_hub")
+    HNShallowFBCSPNet(3, 2, 300).save_pretrained(tmp_path)
+    with pytest.raises(RuntimeError, match="habituation"):
+        HNShallowFBCSPNet.from_pretrained(tmp_path, norm="bn")
+    config = json.loads((tmp_path / "config.json").read_bytes())
+    for change, cause in [({"n_chans": 4}, "does not fit"), ({"conv_nonlin": "os.getcwd"}, "pass that class")]:
+        (tmp_path / "config.json").write_text(json.dumps(config | change))
+        with pytest.raises(BciError, match=cause):
+            HNShallowFBCSPNet.from_checkpoint(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda: HabituationNorm(3.0), "num_features"),
+        (lambda: HabituationNorm(3, steps=2.5), "steps"),
+        (lambda: HabituationNorm(3, gamma="0.5"), "gamma"),
+        (lambda: HabituationNorm(3, average_in_loop="no"), "average_in_loop"),
+        (lambda: HNShallowFBCSPNet("22", 2, 500), "n_chans"),
+        (lambda: HNShallowFBCSPNet(3, 2, 500, norm=["hn"]), "norm"),
+        (lambda: HNShallowFBCSPNet.from_checkpoint(nn.Linear(1, 1)), "got Linear"),
+        (lambda: HNShallowFBCSPNet.from_checkpoint("nowhere.pt"), "does not exist"),
+        (lambda: HNShallowFBCSPNet.from_checkpoint({"epoch": 3}), "not a ShallowFBCSPNet"),
+        (lambda: replace_batch_norm({}), "got dict"),
+        (lambda: replace_batch_norm(nn.BatchNorm1d(2), gama=0.1), "got gama"),
+        (lambda: GHNAutoAssociator(6).fit([[1, 2], [3, 4]]), "hidden_units"),
+        (lambda: GHNAutoAssociator().fit([[1, float("nan")]]), "NaN"),
+    ],
+)
+def test_a_wrong_argument_is_named(mistake, cause):
+    with pytest.raises(BciError, match=cause):
+        mistake()
