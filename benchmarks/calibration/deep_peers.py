@@ -19,7 +19,7 @@ with warnings.catch_warnings():
     from bci_app.offline.evaluation.deep_peers import trained
 
 # Raise this when the method changes, so that the kept results are computed again.
-VERSION = 1
+VERSION = 2
 
 # Ten trials leave two to choose the epoch on, which is too few.
 TRIAL_COUNTS = (30, 80, 360)
@@ -40,7 +40,8 @@ BUDGET = (
 def _network(name, channels, length):
     """Kernels and pools span the same time as braindecode's defaults do at 128 and 250 Hz."""
     if name == "EEGNet":
-        return EEGNet(channels, 2, length, kernel_length=32, pool1_kernel_size=2)
+        # At the default momentum of 0.01, a few trials give too few steps for the norms' statistics to settle.
+        return EEGNet(channels, 2, length, kernel_length=32, pool1_kernel_size=2, batch_norm_momentum=0.1)
     return ATCNet(channels, 2, n_times=length, conv_block_kernel_length_1=16, conv_block_pool_size_1=2)
 
 

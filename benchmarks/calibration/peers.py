@@ -10,13 +10,14 @@ from bci_app.acquisition.files.recording import Recording
 from bci_app.acquisition.markers import MOVEMENTS, REST
 from bci_app.offline.evaluation.folds import fold_of, outside_fold
 from bci_app.offline.evaluation.peers import SHRINKAGE, PooledTangentSpace, Recentred, csp_lda, tangent_space
+from bci_app.offline.evaluation.recentring import RECENT_TRIALS
 from bci_app.offline.evaluation.trial_arrays import Trials, cut_trials
 
 from . import data
 from .splits import DATA_SETS, result_row
 
 # Raise this when the peers' method changes, so that their kept results are computed again.
-VERSION = 1
+VERSION = 2
 
 CSP = "CSP + LDA"
 TANGENT_SPACE = "tangent space"
@@ -24,9 +25,11 @@ POOLED = "pooled tangent space"
 
 _WINDOWS_S = ((0.5, 4.0), (0.5, 3.0))
 _SHRINKAGES = (SHRINKAGE, 2e-2)
+# PhysioNet's runs are only 15 trials long, and there a shorter memory can serve a peer better.
+_MEMORIES = (RECENT_TRIALS, 10)
 _CSP_FILTERS = (2, 4, 6)
 _STRENGTHS = (0.1, 1, 10)
-_POOLED_STRENGTHS = (0.003, 0.03)
+_POOLED_STRENGTHS = (0.03, 0.2)
 _OWN_WEIGHTS = (5, 30)
 # These test a calibration whose starting point misleads, against peers that have none.
 _FROM_SCRATCH_ONLY = ("mirrored", "shuffled")
@@ -86,7 +89,14 @@ def _predictions(split, count, with_pooled):
     fold = fold_of(split.person, data.people()) if split.in_physionet else None
     for window, shrinkage in product(_WINDOWS_S, _SHRINKAGES):
         rest = None if count else _trials(split.earlier[0], split.channels, (REST,))[:1].covariances(*window)
-        trials = Recentred.of(own.covariances(*window), own.labels, test.covariances(*window), shrinkage, rest)
+        trials = Recentred.of(
+            own.covariances(*window),
+            own.labels,
+            test.covariances(*window),
+            shrinkage=shrinkage,
+            memories=_MEMORIES,
+            rest=rest,
+        )
         if trials.can_train_alone:
             for filters in _CSP_FILTERS:
                 yield CSP, (window, shrinkage, filters), csp_lda(trials, filters)
@@ -105,6 +115,8 @@ def score_person(data_set, person, count):
         truth = scored_trials(split).labels
         with_pooled = have_positions(split.channels) and data_set not in _FROM_SCRATCH_ONLY
         for peer, setting, predicted in _predictions(split, count, with_pooled):
-            accuracy = np.mean(predicted == truth)
-            rows.append(result_row(data_set, split, count, peer, accuracy, len(truth), setting=str(setting)))
+            accuracies = (predicted.reshape(len(_MEMORIES), -1) == truth).mean(axis=1)
+            for memory, accuracy in zip(_MEMORIES, accuracies, strict=True):
+                text = str((*setting, memory))
+                rows.append(result_row(data_set, split, count, peer, accuracy, len(truth), setting=text))
     return rows

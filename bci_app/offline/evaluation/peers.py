@@ -1,6 +1,6 @@
 """The classical decoders that ours is compared with. They read re-centred covariances, and need pyRiemann."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 
@@ -11,7 +11,13 @@ from sklearn.linear_model import LogisticRegression
 
 from bci_app.acquisition.chunks import Samples
 from bci_app.errors import BciError
-from bci_app.offline.evaluation.recentring import calibration_whiteners, following_whiteners, shrunk, whitened
+from bci_app.offline.evaluation.recentring import (
+    RECENT_TRIALS,
+    calibration_whiteners,
+    following_whiteners,
+    shrunk,
+    whitened,
+)
 
 try:
     from pyriemann.spatialfilters import CSP
@@ -48,21 +54,29 @@ class Recentred:
         calibration: Samples,
         labels: Labels,
         test: Samples,
+        *,
         shrinkage: float = SHRINKAGE,
+        memories: Sequence[int] = (RECENT_TRIALS,),
         rest: Samples | None = None,
     ) -> "Recentred":
         """Shrink and re-centre covariances, which are in the order of recording.
 
-        With no calibration trials, the test's centre starts from the covariances of `rest`.
+        Parameters
+        ----------
+        calibration, labels, test
+            As in the attributes, before re-centring.
+        shrinkage : float
+            The share of the mean variance to add to each diagonal.
+        memories : sequence of int
+            How many recent trials the test's centre follows. The test trials come once for each.
+        rest : array of shape (trials, channels, channels), optional
+            With no calibration trials, the test's centre starts from these.
         """
         calibration = shrunk(calibration, shrinkage)
         test = shrunk(test, shrinkage)
         earlier = calibration if len(calibration) or rest is None else shrunk(rest, shrinkage)
-        return cls(
-            whitened(calibration, calibration_whiteners(calibration)),
-            labels,
-            whitened(test, following_whiteners(earlier, test)),
-        )
+        tests = [whitened(test, following_whiteners(earlier, test, memory)) for memory in memories]
+        return cls(whitened(calibration, calibration_whiteners(calibration)), labels, np.concatenate(tests))
 
     @property
     def can_train_alone(self) -> bool:
