@@ -10,6 +10,7 @@ from bci_app.calibration.profiles.store import UserStore, users
 from bci_app.cli.terminal import show
 from bci_app.errors import BciError
 from bci_app.home import Kind, check_output
+from bci_app.live.progress import days
 
 _NEEDS = {"use": "a profile's name", "export": "a path", "import": "a path", "bids": "a path"}
 
@@ -32,6 +33,8 @@ def run(arguments: Namespace) -> None:
     store = UserStore(arguments.user)
     if action in ("list", "history"):
         _show_history(arguments, store)
+    elif action == "progress":
+        _show_progress(arguments, store)
     else:
         message = _act(arguments, store)
         show(arguments, {"user": store.user, "action": action, "message": message}, [message])
@@ -42,6 +45,13 @@ def _show_history(arguments: Namespace, store: UserStore) -> None:
     entries = [store.entry(path) for path in store.stored()]
     lines = [f"{entry.name:15}{entry}{' (in use)' if entry.current else ''}" for entry in entries]
     show(arguments, [asdict(entry) for entry in entries], lines)
+
+
+def _show_progress(arguments: Namespace, store: UserStore) -> None:
+    store.current_path()
+    found = days(store)
+    data = [asdict(day) | {"date": day.date.isoformat()} for day in found]
+    show(arguments, data, [*map(str, found)] or ["There are no trials yet."])
 
 
 def _act(arguments: Namespace, store: UserStore) -> str:

@@ -80,6 +80,10 @@ class TrainingThread:
         """Whether the thread has ended."""
         return not self._thread.is_alive()
 
+    def wait(self) -> None:
+        """Wait until the thread has ended."""
+        self._thread.join()
+
     def _run(self) -> None:
         try:
             self._work()

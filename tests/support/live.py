@@ -1,5 +1,6 @@
 """The live loop in the test's own process, on a clock that moves only when the loop waits."""
 
+import time
 from dataclasses import replace
 from functools import cache
 
@@ -143,3 +144,15 @@ def guide(session, guided, condition=None):
         session.poll()
         guided.update()
         guided.shown()
+
+
+def play(session, practice, condition=None):
+    """Run a `LivePractice` until it is done or the condition holds. The signal waits for training."""
+    while not practice.done and not (condition and condition()):
+        if practice.finishing:
+            until(lambda: practice.done, 120, lambda: (time.sleep(0.01), practice.update()))
+        elif practice.training:
+            until(lambda: practice.training.caught_up or practice.training.ended, 120)
+        session.poll()
+        practice.update()
+    return practice

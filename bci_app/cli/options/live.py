@@ -14,6 +14,7 @@ def declare(command: Commands) -> None:
     """Add these commands to the parser."""
     command("demo", "calibrate the simulated person, then control with them", "--skill", "--seed")
     _declare_calibrate(command)
+    _declare_practice(command)
     _declare_control(command)
     _declare_profiles(command)
 
@@ -30,6 +31,13 @@ def _declare_calibrate(command: Commands) -> None:
     add("--search", action="store_true", help="find what works for me: try both hands and the feet, and keep the best")
     add("--own-cues", action="store_true", help="give cues in the terminal although the stream has markers")
     add("--publish-cues", action="store_true", help="publish the cues as LSL markers")
+
+
+def _declare_practice(command: Commands) -> None:
+    summary = "steer a cursor to targets, while the decoder keeps learning"
+    add = command("practice", summary, "--seed", *_CHANNEL_OPTIONS, required=("--user", "--stream"))
+    add("--check", action="store_true", help="take one minute to see whether the profile still works")
+    add("--profile", metavar="NAME", help=_PROFILE_HELP)
 
 
 def _declare_control(command: Commands) -> None:
@@ -51,7 +59,7 @@ def _declare_control(command: Commands) -> None:
 
 def _declare_profiles(command: Commands) -> None:
     add = command("profiles", "list, choose, export, import and delete profiles", "--user")
-    actions = ("list", "history", "use", "back", "export", "import", "bids", "delete")
+    actions = ("list", "history", "progress", "use", "back", "export", "import", "bids", "delete")
     add("action", nargs="?", default="list", choices=actions)
     add("path", nargs="?", metavar="PATH", help="the profile to use, the file to export or import, or the BIDS folder")
     add("--profile", metavar="NAME", help=f"with export: {_PROFILE_HELP}")
