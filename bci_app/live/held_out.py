@@ -14,6 +14,8 @@ from bci_app.live.messages import SittingStarted
 
 # From this long after its cue, a decision covers nothing but the trial.
 _WHOLE_WINDOW_S = 2.0
+# Between a practice's breaks, which a switch must not score as rest trials, and its quickest trials.
+_SHORTEST_TRIAL_S = 2.75
 # One trial that a decoder was sure and wrong about must not decide alone.
 _SMALLEST_SHARE = 0.02
 
@@ -88,8 +90,8 @@ def _trials(sitting: _Sitting, profile: Profile) -> Iterator[tuple[str, Samples]
     decisions = [each for chunk in sitting.chunks for each in decoder.push(chunk)[1] if each.signal == "ok"]
     labels = profile.paradigm.labels
     for (onset_s, label, held_out), (next_s, next_label, _) in pairwise(sitting.cues):
-        # A trial is followed by a break. What a pause follows was cut short, and what a target follows is a break.
-        if held_out and label in labels and next_label == REST:
+        # A trial that a pause follows was cut short.
+        if held_out and label in labels and next_label == REST and next_s - onset_s > _SHORTEST_TRIAL_S:
             end_s = min(next_s, onset_s + profile.paradigm.timing.imagery_s)
             within = [each for each in decisions if onset_s + _WHOLE_WINDOW_S <= each.time_s <= end_s]
             if within:
