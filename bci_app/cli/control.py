@@ -7,7 +7,7 @@ from argparse import Namespace
 from contextlib import closing, suppress
 from dataclasses import replace
 
-from bci_app.acquisition.markers import REST, class_name
+from bci_app.acquisition.markers import class_name
 from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.store import UserStore
@@ -77,7 +77,7 @@ class _Narrator:
         self._setup = setup
         self._tell_trouble = TroubleTeller()
         self._status = Status()
-        self._cue = ""
+        self._cue: tuple[str, bool] | None = None
         self._entered = threading.Event()
         self._keyboard: threading.Thread | None = None
 
@@ -88,10 +88,9 @@ class _Narrator:
             self._narrate(message)
         elif isinstance(message, SittingStarted) and message.path:
             tell(f"Recording to {message.path}")
-        elif isinstance(message, WakeCue) and message.label != self._cue:
-            self._cue = message.label
-            cue = "+ Rest." if message.label == REST else cue_line(self._paradigm, message.label)
-            tell(f"{cue} ({message.progress:.0%} awake)")
+        elif isinstance(message, WakeCue) and (message.label, message.is_trial) != self._cue:
+            self._cue = (message.label, message.is_trial)
+            tell(cue_line(self._paradigm, message.label) if message.is_trial else f"+ {message.progress:.0%} awake")
         elif self._entered.is_set():
             self._entered.clear()
             loop.handle(Wake())

@@ -11,9 +11,11 @@ from bci_app.control.controller import Decision
 from bci_app.control.outputs.broadcast import Outputs
 from bci_app.control.outputs.settings import OutputSettings
 from bci_app.errors import OutputError
+from bci_app.live.choosing_rounds import Phase
 from bci_app.live.decoding import Decoding
-from bci_app.live.messages import CONTROLLING, Request, Sleep, Wake
+from bci_app.live.messages import CONTROLLING, Request, Sleep, Wake, WakeCue
 from bci_app.live.modes import Host, Mode, StartMode
+from bci_app.live.waking import WakeChallenge
 
 ASLEEP = "asleep"
 # Far longer than any command that rest gives, and than most steering.
@@ -63,6 +65,7 @@ class Controlling(Decoding):
         self._outputs = Outputs(request.outputs, request.profile.paradigm, host.clock.monotonic)
         self._just_woken = False
         self._held: Decision | None = None
+        self._challenge: WakeChallenge | None = None
 
     def connected(self, info: SourceInfo) -> None:
         """Start to decode, asleep if hands-free."""
@@ -75,9 +78,16 @@ class Controlling(Decoding):
         self._outputs.patience_s = health.patience_s
         super().take(chunk, health)
 
-    def screened(self, decisions: list[Decision]) -> list[Decision]:
+    def screened(self, frames: Frames, decisions: list[Decision]) -> list[Decision]:
         """Take the commands out while asleep, and out of the imagery that woke control."""
-        return [self._screened(decision) for decision in decisions]
+        screened = [self._screened(decision) for decision in decisions]
+        if decisions and self._request.challenge and (self.host.status.asleep or self.host.status.keys_need_arming):
+            self._challenge_user(frames, decisions)
+        return screened
+
+    def swapped(self) -> None:
+        """Start any challenge afresh."""
+        self._challenge = None
 
     def decoded(self, frames: Frames, decisions: list[Decision]) -> None:
         """Send the decisions. Of a backlog, only the last is worth sending."""
@@ -97,11 +107,14 @@ class Controlling(Decoding):
         """Tell the outputs to stop."""
         self._outputs.stop()
         self._held = None
+        if self._challenge:
+            self._challenge.halt()
         super().halted()
 
     def disconnected(self) -> None:
         """Disarm the keys: by the time that the signal is back, another window may have the focus."""
         super().disconnected()
+        self._challenge = None
         if self._outputs.keys:
             self._outputs.keys.armed = False
             self.host.update_status(keys_need_arming=True)
@@ -130,6 +143,14 @@ class Controlling(Decoding):
         self._just_woken = self._just_woken and decision.command is not None
         return replace(decision, command=None) if self._just_woken else decision
 
+    def _challenge_user(self, frames: Frames, decisions: list[Decision]) -> None:
+        challenge = self._challenge = self._challenge or WakeChallenge(self.profile)
+        challenge.push(frames, decisions)
+        if challenge.passed:
+            self._wake()
+        else:
+            self.host.emit(WakeCue(challenge.cue, challenge.progress, challenge.phase is Phase.IMAGINING))
+
     def _sleep(self) -> None:
         if not self.host.status.asleep:
             self._outputs.stop()
@@ -139,6 +160,7 @@ class Controlling(Decoding):
     def _wake(self) -> None:
         if self.host.source is None:
             return
+        self._challenge = None
         if self._outputs.keys:
             self._outputs.keys.armed = True
         if self.host.status.asleep:

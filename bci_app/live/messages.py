@@ -159,10 +159,22 @@ class MapPoint(Event):
 
 @dataclass(frozen=True)
 class WakeCue(Event):
-    """What to imagine now in order to wake control: a class, or ``rest``. `progress` runs from 0 to 1."""
+    """What to do now in order to wake control.
+
+    Attributes
+    ----------
+    label : str
+        A class, or ``rest``.
+    progress : float
+        From 0 to 1.
+    is_trial : bool
+        Whether it is a cue, and not the break between two. A cue to rest must look as busy as any other, or just
+        looking at the cues could wake control.
+    """
 
     label: str
     progress: float
+    is_trial: bool
 
 
 Message = Event | Chunk | Decision | BciError

@@ -9,7 +9,7 @@ from bci_app.acquisition.ring import Ring
 from bci_app.acquisition.sources import SourceSpec
 from bci_app.control.controller import Decision
 from bci_app.live.loop_process import LoopProcess, LoopRunner
-from bci_app.live.messages import IDLE, Link, MapPoint, Mark, Message, Request, Status, Stop
+from bci_app.live.messages import IDLE, Link, MapPoint, Mark, Message, Request, Status, Stop, WakeCue
 
 HISTORY_S = 10
 
@@ -129,4 +129,6 @@ class Session:
             self._latest.clear()
         elif status.link is not Link.LIVE:
             self._latest.pop(Decision, None)
+        if not (status.asleep or status.keys_need_arming) or status.link is not Link.LIVE:
+            self._latest.pop(WakeCue, None)
         self.status = status

@@ -15,7 +15,7 @@ from bci_app.control.controller import Decision
 from bci_app.control.outputs.broadcast import Outputs
 from bci_app.errors import BciError
 from bci_app.live.controlling import StartControl
-from bci_app.live.messages import Link, ModeEnded, ProfileSwapped, SetFalseRate, Sleep, SwapProfile, Wake
+from bci_app.live.messages import Link, ModeEnded, ProfileSwapped, SetFalseRate, Sleep, SwapProfile, Wake, WakeCue
 
 
 class Receiver:
@@ -149,6 +149,40 @@ def test_asleep_it_sends_nothing_and_the_imagery_that_wakes_it_is_no_command(ses
     assert {(each.command, each.signal) for each in run_for(session, 1)} == {(None, "ok")}
     assert receiver.states[-3:] == ["left_hand", "stopped", "rest"]
     command(session, "right_hand")
+
+
+def follow_wake_cues(session):
+    def awake():
+        if cue := session.latest(WakeCue):
+            session.loop.source.person.imagining = cue.label
+        return not session.status.asleep
+
+    session.run_until(awake, 3000)
+
+
+def test_hands_free_control_is_woken_put_to_sleep_and_woken_after_a_dropout_by_the_user_alone(
+    session, simulated_profile, receiver
+):
+    session.send(StartControl(simulated_profile, hands_free=True))
+    session.mark("left_hand")  # ignoring the cues does not wake it
+    assert {each.command for each in run_for(session, 40)} == {None}
+    assert session.status.asleep
+    assert receiver.states == []
+    follow_wake_cues(session)
+    assert session.latest(WakeCue) is None
+
+    session.mark("rest")
+    run_for(session, 3)
+    command(session, "right_hand")
+    session.run_until(lambda: session.status.asleep, 500)
+    held = [each.time_s for each in session.of_type(Decision)[-200:] if each.command == "right_hand"]
+    assert held[-1] - held[0] == pytest.approx(10, abs=0.1)
+    assert receiver.states[-1] == "stopped"
+
+    follow_wake_cues(session)
+    session.loop.source.unplugged = True
+    session.run_until(lambda: session.status.asleep and session.status.link is Link.LIVE)
+    follow_wake_cues(session)
 
 
 @pytest.mark.parametrize("profile_is_simulated", [True, False])
