@@ -64,6 +64,7 @@ class Controlling(Decoding):
         self._request = request
         self._outputs = Outputs(request.outputs, request.profile.paradigm, host.clock.monotonic)
         self._just_woken = False
+        self._unscreened: list[Decision] = []
         self._held: Decision | None = None
         self._challenge: WakeChallenge | None = None
 
@@ -78,12 +79,10 @@ class Controlling(Decoding):
         self._outputs.patience_s = health.patience_s
         super().take(chunk, health)
 
-    def screened(self, frames: Frames, decisions: list[Decision]) -> list[Decision]:
+    def screened(self, decisions: list[Decision]) -> list[Decision]:
         """Take the commands out while asleep, and out of the imagery that woke control."""
-        screened = [self._screened(decision) for decision in decisions]
-        if decisions and self._request.challenge and (self.host.status.asleep or self.host.status.keys_need_arming):
-            self._challenge_user(frames, decisions)
-        return screened
+        self._unscreened = decisions
+        return [self._screened(decision) for decision in decisions]
 
     def swapped(self) -> None:
         """Start any challenge afresh."""
@@ -94,6 +93,8 @@ class Controlling(Decoding):
         for decision in decisions:
             if decision.signal != "late" or decision is decisions[-1]:
                 self._outputs.send(decision)
+        if decisions and self._request.challenge and (self.host.status.asleep or self.host.status.keys_need_arming):
+            self._challenge_user(frames, self._unscreened)
 
     def tick(self) -> None:
         """Stop if the key output has ended, as Esc makes it do."""

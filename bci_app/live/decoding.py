@@ -62,7 +62,7 @@ class Decoding(Mode):
     def decoded(self, frames: Frames, decisions: list[Decision]) -> None:
         """Use the frames and decisions of a chunk. Frames count from 0 again whenever the decoder is new."""
 
-    def screened(self, frames: Frames, decisions: list[Decision]) -> list[Decision]:
+    def screened(self, decisions: list[Decision]) -> list[Decision]:
         """Return the decisions as they are to be used and told. The recording keeps the decoder's own."""
         return decisions
 
@@ -90,7 +90,7 @@ class Decoding(Mode):
             late_until_s = end_s - health.fresh_s if health.fresh_s else end_s + _LATE_MARGIN_S
             self._apply(f"{LATE_UNTIL} {late_until_s!r}")
         frames, decisions = self._decoder.push(chunk)
-        told = self.screened(frames, decisions)
+        told = self.screened(decisions)
         if len(frames.faults):
             self.decoded(frames, told)
         if self.host.status.mode != self.name:  # it has stopped itself
