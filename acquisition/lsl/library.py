@@ -2,39 +2,64 @@
 
 import os
 import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from bci_app.acquisition.lsl.relay import start_relay
 from bci_app.errors import StreamError
 from bci_app.settings import Settings
 
+# The first that takes its settings from a program.
+OLDEST_LIBLSL = "1.17.7"
 TIMEOUT_S = 4.0
+_NETWORK_SETTINGS = "[multicast]\nResolveScope = link\n[log]\nlevel = -2\n"
 _BUFFER_S = 360
 
 
 def own_configuration() -> Path | None:
-    """The user's own LSL settings, in the places where liblsl looks. They win over ours."""
+    """Return the user's own LSL settings file, if there is one where liblsl looks. It wins over ours."""
     places = [os.environ.get("LSLAPICFG", ""), "lsl_api.cfg", "~/lsl_api/lsl_api.cfg", "/etc/lsl_api/lsl_api.cfg"]
-    return next((path for place in places if (path := Path(place).expanduser()).is_file()), None)
+    paths = (Path(place).expanduser() for place in places)
+    return next((path for path in paths if path.is_file()), None)
 
 
 @cache
 def lsl() -> Any:
-    """Return pylsl. liblsl reads its settings once, so a change of scope needs a new process."""
+    """Return pylsl, configured. liblsl reads its settings once, so a change of scope needs a new process."""
     try:
         import pylsl
-    except (RuntimeError, OSError) as error:
+
+        if own_configuration() is None:
+            _configure(pylsl)
+    except (RuntimeError, OSError, AttributeError) as error:
+        # An older liblsl would ignore our settings, and search the network.
         raise StreamError(
-            "liblsl is missing; install it (conda-forge and Homebrew have it) and set PYLSL_LIB to its path."
+            f"liblsl {OLDEST_LIBLSL} or later is needed; install it (conda-forge and Homebrew have it) "
+            "and set PYLSL_LIB to its path."
         ) from error
-    if own_configuration() is None:
-        loopback = (resources.files("bci_app.assets") / "lsl_api.cfg").read_text()
-        network = "[multicast]\nResolveScope = link\n[log]\nlevel = -2\n"
-        pylsl.set_config_content(network if Settings.load().local_network else loopback)
     return pylsl
+
+
+def _configure(pylsl: Any) -> None:
+    if Settings.load().local_network:
+        pylsl.set_config_content(_NETWORK_SETTINGS)
+    else:
+        # Its ListenAddress is another loopback address, which leaves the usual one to the relay.
+        pylsl.set_config_content((resources.files("bci_app.assets") / "lsl_api.cfg").read_text())
+        start_relay()
+
+
+@contextmanager
+def _answering(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (lsl().util.TimeoutError, lsl().util.LostError, ElementTree.ParseError) as error:
+        raise StreamError(f"The stream '{name}' does not answer; restart the program that sends it.") from error
 
 
 def open_inlet(description: Any) -> tuple[Any, list[str], list[str]]:
@@ -44,20 +69,22 @@ def open_inlet(description: Any) -> tuple[Any, list[str], list[str]]:
     flags = pylsl.proc_none if description.hostname() == socket.gethostname() else pylsl.proc_clocksync
     # Recovery could reattach to a sender with other channels.
     inlet = pylsl.StreamInlet(description, _BUFFER_S, recover=False, processing_flags=flags)
-    try:
+    with _answering(description.name()):
         channels = ElementTree.fromstring(inlet.info(TIMEOUT_S).as_xml()).findall("desc//channel")
         if flags:
             inlet.time_correction(TIMEOUT_S)
-        inlet.open_stream(TIMEOUT_S)
-    except (pylsl.util.TimeoutError, pylsl.util.LostError, ElementTree.ParseError) as error:
-        name = description.name()
-        raise StreamError(f"The stream '{name}' does not answer; restart the program that sends it.") from error
     if len(channels) != description.channel_count():
         blanks = [""] * description.channel_count()
         return inlet, blanks, blanks
     labels = [channel.findtext("label") or channel.findtext("name") or "" for channel in channels]
     kinds = [channel.findtext("type") or "" for channel in channels]
     return inlet, labels, kinds
+
+
+def start_inlet(inlet: Any, name: str) -> None:
+    """Ask the stream called `name` for its samples from now on."""
+    with _answering(name):
+        inlet.open_stream(TIMEOUT_S)
 
 
 def open_outlet(name: str, kind: str, labels: list[str], rate_hz: float, *, unit: str = "") -> Any:
