@@ -14,7 +14,6 @@ from bci_app.control.outputs.output import STOPPED, Output
 from bci_app.control.outputs.settings import OutputSettings
 from bci_app.errors import OutputError
 
-STALE_S = GRACE_S
 _HEARTBEAT_S = 0.25
 _WATCH_S = 0.05
 
@@ -48,7 +47,7 @@ class Outputs:
     ) -> None:
         self.keys: KeyOutput | None = None
         self.patience_s = GRACE_S
-        self._classes = paradigm.classes if isinstance(paradigm, Paradigm) else paradigm
+        self._classes = paradigm.classes
         self._clock = clock
         self._state = STOPPED
         self._sent_s = clock()

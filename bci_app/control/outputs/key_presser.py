@@ -21,6 +21,7 @@ from typing import Any
 _FIRST_VALID_S = 0.35
 # Games that poll the keyboard miss a shorter press.
 _SHORTEST_PRESS_S = 0.03
+_LISTENER_START_S = 20.0
 _TYPED_KEYS = {"\b": "backspace", "\n": "enter", "\t": "tab"}
 _ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 
@@ -44,11 +45,15 @@ def _load_pynput() -> Any:
 def _watch_for_escape(pynput: Any, on_escape: Callable[[], None]) -> None:
     listener = pynput.Listener(on_press=lambda key: on_escape() if key == pynput.Key.esc else None)
     listener.start()
-    if sys.platform == "darwin":
-        # Only a running listener knows.
-        listener.wait()
-        if not listener.IS_TRUSTED:
-            raise _KeyboardError("macOS blocks key presses; allow this program in Privacy & Security, Accessibility.")
+    # pynput would wait for ever for a listener that cannot start.
+    starting = threading.Thread(target=listener.wait, daemon=True)
+    starting.start()
+    starting.join(_LISTENER_START_S)
+    if starting.is_alive():
+        raise _KeyboardError("Key output cannot watch for Esc on this desktop, so it stays off; use OSC or LSL.")
+    # Only a running listener knows.
+    if sys.platform == "darwin" and not listener.IS_TRUSTED:
+        raise _KeyboardError("macOS blocks key presses; allow this program in Privacy & Security, Accessibility.")
 
 
 class _Keyboard:
