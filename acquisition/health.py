@@ -4,7 +4,7 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
-from bci_app.acquisition.lsl.stamps import JITTER_S, RATE_TOLERANCE
+from bci_app.acquisition.lsl.rate_check import JITTER_S, RATE_TOLERANCE
 
 # Leaves time to release the keys within half a second of a missed push.
 GRACE_S = 0.35
@@ -126,6 +126,7 @@ class ArrivalLog:
         self._first_lag: tuple[float, float] | None = None
         self._usual_lag_s = math.inf
         self._usual_delay_s = math.inf
+        self._newest_stamp_s = -math.inf
         self._age_on_arrival_s = 0.0
         self._cadence_s = 0.0
         self._pushes = 0
@@ -142,6 +143,11 @@ class ArrivalLog:
         self._pushes += wait_s > _SAME_PUSH_S
         self._follow_cadence(wait_s if self._waited else 0.0, now_s)
         self._waited = False
+        set_back_s = self._newest_stamp_s + count / self._rate_hz - newest_stamp_s
+        if set_back_s > JITTER_S:
+            # The sender's clock was set back, which makes no sample older.
+            self._usual_delay_s += set_back_s
+        self._newest_stamp_s = newest_stamp_s
         by_stamp_s = self._age_by_stamp(now_s - newest_stamp_s, wait_s)
         by_count_s = self._age_by_count(now_s - self._count / self._rate_hz, wait_s, now_s)
         self._age_on_arrival_s = max(by_stamp_s, by_count_s)
@@ -187,7 +193,8 @@ class ArrivalLog:
     def _age_by_count(self, lag_s: float, wait_s: float, now_s: float) -> float:
         if self._first_lag is None or (now_s - self._opened_s < _STEADY_S and lag_s < self._first_lag[1]):
             self._first_lag = (now_s, lag_s)
-        self._usual_lag_s = min(lag_s, self._usual_lag_s + _CLOCK_DRIFT * wait_s)
+        if lag_s - self._usual_lag_s < GRACE_S:
+            self._usual_lag_s = min(lag_s, self._usual_lag_s + _CLOCK_DRIFT * wait_s)
         if wait_s > LONGEST_CADENCE_S:
             self._lags.clear()
         self._lags.append((now_s, lag_s))

@@ -7,9 +7,10 @@ import numpy as np
 
 from bci_app.acquisition.chunks import Chunk, Marker, Samples
 from bci_app.acquisition.health import ArrivalLog, Health
-from bci_app.acquisition.lsl.stamps import JITTER_S, Bridge, GapFinder, RateCheck, nearest, rate_fault
+from bci_app.acquisition.lsl.rate_check import JITTER_S, RateCheck, rate_fault
+from bci_app.acquisition.lsl.stamps import Bridge, GapFinder, nearest
 from bci_app.acquisition.ring import Ring
-from bci_app.acquisition.units import microvolts_per_unit
+from bci_app.acquisition.units import UnitFinder
 
 # A marker whose stamp is further than this from the signal's is on another clock.
 _STAMP_MEMORY_S = 30
@@ -48,7 +49,7 @@ class Intake:
         self._markers: list[_WaitingMarker] = []
         self._other_clock = False
         self._unscaled: list[Chunk] = []
-        self._scale: float | None = None
+        self._units = UnitFinder(rate_hz)
         self._ready: deque[Chunk] = deque()
 
     def push(self, samples: Samples, stamps: Samples, now_s: float, clock_offset_s: float = 0.0) -> None:
@@ -67,11 +68,13 @@ class Intake:
         if len(stamps) == 0:
             self._arrivals.heard_nothing()
             return
-        self._arrivals.heard(len(stamps), stamps[-1] + clock_offset_s, now_s)
+        self._arrivals.heard(len(stamps), float(stamps[-1]) + clock_offset_s, now_s)
         unsound = self._check_rate(stamps)
         samples, stamps, rows = self._bridge(samples.astype(float), stamps)
         gaps = {*self._find_gaps(stamps), *np.searchsorted(rows, unsound).tolist()}
-        if self._arrivals.excess_rate_hz():
+        earlier_factor = self._units.factor
+        changed_unit = self._units.push(samples) != earlier_factor and not self._unscaled and self._stamps.count > 0
+        if changed_unit or self._arrivals.excess_rate_hz():
             gaps.add(0)
         self._stamps.extend(stamps[:, None])
         markers = self._place_markers(stamps[-1], now_s, clock_offset_s)
@@ -103,13 +106,10 @@ class Intake:
 
     def _release_in_microvolts(self) -> None:
         """Hold the first second back, because the unit can only be told from the signal."""
-        if self._scale is None:
-            samples = np.concatenate([chunk.samples for chunk in self._unscaled])
-            if len(samples) < round(self._rate_hz):
-                return
-            self._scale = microvolts_per_unit(samples, self._rate_hz)
-        self._ready.extend(replace(chunk, samples=chunk.samples * (self._scale or 1)) for chunk in self._unscaled)
-        self._unscaled.clear()
+        if self._stamps.count >= round(self._rate_hz):
+            factor = self._units.factor or 1
+            self._ready.extend(replace(chunk, samples=chunk.samples * factor) for chunk in self._unscaled)
+            self._unscaled.clear()
 
     def _place_markers(self, newest_s: float, now_s: float, clock_offset_s: float) -> tuple[Marker, ...]:
         if not self._markers:

@@ -7,7 +7,21 @@ from numpy.typing import DTypeLike, NDArray
 
 
 class Ring:
-    """Rows are addressed by their number since the start; the last `capacity` can be read."""
+    """A ring buffer whose rows are addressed by their number since the start.
+
+    Parameters
+    ----------
+    capacity : int
+        How many of the latest rows can be read.
+    width : int
+        The length of a row.
+    dtype : data-type
+
+    Attributes
+    ----------
+    count : int
+        How many rows were ever added.
+    """
 
     def __init__(self, capacity: int, width: int, dtype: DTypeLike = np.float32) -> None:
         self._rows = np.zeros((capacity, width), dtype)
@@ -15,15 +29,21 @@ class Ring:
 
     @property
     def oldest(self) -> int:
+        """The number of the oldest row that can be read."""
         return max(0, self.count - len(self._rows))
 
     def extend(self, rows: NDArray[Any]) -> None:
+        """Add rows, of shape (rows, width)."""
         self.count += len(rows)
-        rows = rows[-len(self._rows) :]
-        self._rows[np.arange(self.count - len(rows), self.count) % len(self._rows)] = rows
+        kept = rows[-len(self._rows) :]
+        numbers = np.arange(self.count - len(kept), self.count)
+        self._rows[numbers % len(self._rows)] = kept
 
     def between(self, start: int, stop: int) -> NDArray[Any]:
-        return self._rows.take(np.arange(max(start, self.oldest), min(stop, self.count)), axis=0, mode="wrap")
+        """Return a copy of those rows from `start` up to `stop` that can be read."""
+        numbers = np.arange(max(start, self.oldest), min(stop, self.count))
+        return self._rows[numbers % len(self._rows)]
 
     def last(self, count: int) -> NDArray[Any]:
+        """Return a copy of the latest rows, at most `count` of them."""
         return self.between(self.count - count, self.count)

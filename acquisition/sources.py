@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+from bci_app.acquisition.boards import BOARD_PREFIX, BoardSource
 from bci_app.acquisition.channels import Names, parse_names
 from bci_app.acquisition.chunks import Chunk, SourceInfo
 from bci_app.acquisition.health import Health
@@ -69,7 +70,7 @@ class SourceSpec:
 
 def finder_for(spec: SourceSpec) -> StreamFinder | None:
     """Start the search that lets `open_source` try again without waiting, if this source needs one."""
-    return None if spec.stream is None else StreamFinder()
+    return None if spec.stream is None or spec.stream.startswith(BOARD_PREFIX) else StreamFinder()
 
 
 def open_source(
@@ -102,4 +103,6 @@ def open_source(
     """
     if spec.stream is None:
         return SimulatedSource(SimulatedPerson(spec.skill, spec.seed), spec.speed, clock, sleep)
+    if spec.stream.startswith(BOARD_PREFIX):
+        return BoardSource(spec.stream, spec.channels, spec.markers, rename=spec.rename, clock=clock)
     return LslSource(spec.stream, spec.channels, spec.markers, finder, rename=spec.rename, clock=clock)

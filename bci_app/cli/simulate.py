@@ -1,4 +1,4 @@
-"""bci-app simulate"""
+"""``bci-app simulate``: publish the simulated person, or a recording, as an LSL stream."""
 
 import secrets
 from argparse import Namespace
@@ -7,44 +7,48 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from bci_app.acquisition.chunks import Chunk, Marker
-from bci_app.acquisition.files.recording import Recording
+from bci_app.acquisition.chunks import Chunk, Marker, SourceInfo
+from bci_app.acquisition.files.recording import Recording, open_recordings
 from bci_app.acquisition.lsl.outlets import publish
 from bci_app.acquisition.simulator import SimulatedPerson
 from bci_app.calibration.protocol import Protocol, perform
+from bci_app.cli.options.shared import reading_options
 from bci_app.cli.terminal import show
 
-_ENDLESS_TRIALS, _FIRST_REST_S = 20_000, 12.0
+# Nearly two days of trials.
+_ENDLESS_TRIALS = 20_000
+# Long enough for control to settle before the first cue.
+_FIRST_REST_S = 12.0
+
+
+def run(arguments: Namespace) -> None:
+    """Publish until the signal ends, the time is up or Ctrl+C is pressed."""
+    info, chunks = _from_file(arguments) if arguments.file else _from_simulated_person(arguments)
+    info = replace(info, name=arguments.name or info.name)
+    what = "the simulated person" if info.simulated else "the recording"
+    line = f"Publishing {what} as '{info.name}', with cues in '{info.name}-markers'. Ctrl+C stops."
+    show(arguments, asdict(info), [line])
+    with suppress(KeyboardInterrupt):
+        publish(info, chunks, arguments.seconds)
+
+
+def _from_file(arguments: Namespace) -> tuple[SourceInfo, Iterator[Chunk]]:
+    (recording,) = open_recordings([arguments.file], **reading_options(arguments))
+    return replace(recording.info, name=Path(arguments.file).stem), _with_markers(recording)
+
+
+def _from_simulated_person(arguments: Namespace) -> tuple[SourceInfo, Iterator[Chunk]]:
+    seed = secrets.randbits(32) if arguments.seed is None else arguments.seed
+    person = SimulatedPerson(arguments.skill, seed)
+    protocol = Protocol(arguments.classes or ("left_hand", "right_hand"), _ENDLESS_TRIALS, seed, _FIRST_REST_S)
+    return person.info, perform(person, protocol)
 
 
 def _with_markers(recording: Recording) -> Iterator[Chunk]:
-    start, rate_hz = 0, recording.info.rate_hz
     texts = [(cue.onset_s, cue.label) for cue in recording.cues] + recording.unexplained
-    markers = [Marker(round(onset_s * rate_hz), text) for onset_s, text in sorted(texts)]
+    markers = [Marker(round(onset_s * recording.info.rate_hz), text) for onset_s, text in sorted(texts)]
+    start = 0
     for chunk in recording.chunks(recording.info.channels):
         stop = start + len(chunk.samples)
         yield Chunk(chunk.samples, tuple(marker for marker in markers if start <= marker.sample < stop))
         start = stop
-
-
-def run(arguments: Namespace) -> None:
-    if arguments.file:
-        labels = arguments.labels[0] if arguments.labels else None
-        recording = Recording(
-            arguments.file, labels, arguments.events, rate_hz=arguments.rate, channels=arguments.channels
-        )
-        info, chunks = replace(recording.info, name=Path(arguments.file).stem), _with_markers(recording)
-    else:
-        seed = secrets.randbits(32) if arguments.seed is None else arguments.seed
-        person = SimulatedPerson(arguments.skill, seed)
-        protocol = Protocol(arguments.classes or ("left_hand", "right_hand"), _ENDLESS_TRIALS, seed, _FIRST_REST_S)
-        info, chunks = person.info, perform(person, protocol)
-    info = replace(info, name=arguments.name or info.name)
-    what = "the simulated person" if info.simulated else "the recording"
-    show(
-        arguments,
-        asdict(info),
-        [f"Publishing {what} as '{info.name}', with cues in '{info.name}-markers'. Ctrl+C stops."],
-    )
-    with suppress(KeyboardInterrupt):
-        publish(info, chunks, arguments.seconds)

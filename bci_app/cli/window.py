@@ -1,4 +1,4 @@
-"""bci-app, with no command."""
+"""``bci-app`` with no command: open the window."""
 
 import ctypes
 import os
@@ -26,6 +26,7 @@ _X11_PACKAGES = {
 
 
 def missing_packages(libraries: dict[str, str]) -> list[str]:
+    """Return the Debian package of each of these system libraries that does not load."""
     missing = []
     for library, package in libraries.items():
         try:
@@ -36,21 +37,26 @@ def missing_packages(libraries: dict[str, str]) -> list[str]:
 
 
 def run(arguments: Namespace) -> None:
+    """Open the window, or run the demo in the terminal if there is no display."""
     if sys.platform == "linux":
-        platform, wayland = os.environ.get("QT_QPA_PLATFORM"), os.environ.get("WAYLAND_DISPLAY")
-        if not (platform or wayland or os.environ.get("DISPLAY")):
+        if not any(os.environ.get(name) for name in ("QT_QPA_PLATFORM", "WAYLAND_DISPLAY", "DISPLAY")):
             print("There is no display for the window, so here is 'bci-app demo'.", file=sys.stderr)
             from bci_app.cli import demo, parser
 
             demo.run(parser.build_parser().parse_args(["demo"]))
             return
-        on_x11 = platform == "xcb" or not (platform or wayland)
-        if missing := missing_packages(_QT_PACKAGES | (_X11_PACKAGES if on_x11 else {})):
-            raise BciError(
-                f"The window needs system libraries; on Debian or Ubuntu, run: sudo apt install {' '.join(missing)}"
-            )
+        _check_libraries()
     if sys.platform == "win32":
-        import_module("torch")  # its DLLs fail to load after Qt's
+        # Its DLLs fail to load after Qt's.
+        import_module("torch")
     from bci_app.gui.application import run_window
 
-    run_window()
+    run_window(resume=arguments.resume)
+
+
+def _check_libraries() -> None:
+    """Name what is missing, since Qt would abort the process with a riddle."""
+    platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
+    needed = _QT_PACKAGES | _X11_PACKAGES if platform == "xcb" else _QT_PACKAGES
+    if missing := " ".join(missing_packages(needed)):
+        raise BciError(f"The window needs system libraries; on Debian or Ubuntu, run: sudo apt install {missing}")

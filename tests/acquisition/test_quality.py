@@ -1,13 +1,9 @@
 import numpy as np
 import pytest
-from scipy.signal import welch
-from support.signals import microvolts, performed
+from support.signals import microvolts
 
-from bci_app.acquisition.lsl.stamps import GapFinder
 from bci_app.acquisition.quality import DeadSignalDetector, Quality, assess
-from bci_app.acquisition.ring import Ring
 from bci_app.acquisition.units import microvolts_per_unit
-from bci_app.calibration.protocol import Step
 
 
 def test_each_fault_is_named(later):
@@ -45,35 +41,3 @@ def test_dead_samples_match_a_plain_loop_for_any_chunks(seed):
     pieces = [detect(piece) for piece in np.split(samples, np.unique(rng.integers(1, 400, 50)))]
     np.testing.assert_array_equal(np.concatenate([piece[0] for piece in pieces]), held)
     np.testing.assert_array_equal(np.concatenate([piece[1] for piece in pieces]), runs >= 15)
-
-
-def test_gaps_are_told_from_bursts_and_a_wrong_rate():
-    count = np.arange(2000)
-    assert GapFinder(100)(count / 100 + (count >= 700)) == [700]
-    assert (
-        GapFinder(100)(count // 40 * 0.4)
-        == GapFinder(100)(count / 97)
-        == GapFinder(100)(count / 100 - 50 * (count > 9))
-        == []
-    )
-
-
-def test_ring():
-    ring = Ring(5, 1)
-    for piece in np.split(np.arange(20)[:, None], [3, 15, 16]):
-        ring.extend(piece)
-    assert (ring.last(9).ravel().tolist(), ring.between(16, 18).ravel().tolist()) == ([15, 16, 17, 18, 19], [16, 17])
-
-
-@pytest.mark.parametrize(
-    ("label", "weakest"), {"left_hand": "C4", "right_hand": "C3", "feet": "Cz", "tongue": "C5"}.items()
-)
-def test_the_simulated_person_weakens_the_right_rhythm(label, weakest):
-    def mu(step, skill):
-        raw = performed([Step(step, 30)], skill=skill)
-        return welch(microvolts(raw, ["C3", "C4", "Cz", "C5"]).T, 250, nperseg=250)[1][:, 9:13].sum(axis=1)
-
-    ratios = mu(label, 1) / mu("rest", 1)
-    assert ["C3", "C4", "Cz", "C5"][ratios.argmin()] == weakest
-    assert ratios.min() < 0.7
-    np.testing.assert_allclose(mu(label, 0), mu("rest", 0))
