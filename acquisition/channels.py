@@ -29,14 +29,14 @@ Names = str | Sequence[str]
 _OLD_NAMES = {"t3": "T7", "t4": "T8", "t5": "P7", "t6": "P8"}
 # Columns that count or mark samples, and never hold a signal.
 _BOOKKEEPING = re.compile(
-    r"^(eeg[\s._:-]*)?(trig|sti|status|marker|event|time|unix|counter|count$|sample|packet|package|index$|epoch"
-    r"|interpolated)|time.?stamp",
+    r"^(eeg[\s._:-]*)?(trig|trg|sti|status|marker|event|time|unix|counter|count$|sample|packet|package|index$|epoch"
+    r"|interpolated|patient|subject|participant|session|run$|id$)|time.?stamp",
     re.IGNORECASE,
 )
 # Signals other than EEG.
 _AUXILIARY = re.compile(
-    r"eog|ecg|ekg|emg| aux$|^(aux|ex\d|exg\d|acc|gyro|mag|batt|valid|hardware|resp|gsr|temp|ppg|analog|digital"
-    r"|other|not used|misc|bio|ref$|gnd$)",
+    r"eog|ecg|ekg|emg|quality|imped|[._ ]cq$| aux$|^(aux|ex\d|exg\d|acc|gyro|mag|batt|valid|hardware|resp|gsr"
+    r"|temp|ppg|analog|digital|other|not used|misc|bio|ref$|gnd$)",
     re.IGNORECASE,
 )
 # On the unit sphere, this reaches the neighbours of C3, Cz and C4 in the 10-10 system.

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 
 from bci_app.errors import BciError
 
@@ -48,29 +49,38 @@ _CODES = {
     "1023": REJECTED,
     "t0": REST,
     "end_of_trial": REST,
+    "trial_ends": REST,
     UNKNOWN: UNKNOWN,
     PAUSE: PAUSE,
 }
-# What Graz and OpenViBE mark around the cues, as codes and as names.
+# What Graz, OpenViBE and BCI Essentials mark around the cues, as codes and as names.
 _HOUSEKEEPING = re.compile(
     r"276|277|768|781|785|786|897|898|1010|1072|107[789]|1081|32766|32769|3277[0-6]|3328[12]"
-    r"|start_of_trial|cross_on_screen|feedback_(continuous|discrete)|beep|end_of_session"
+    r"|start_of_trial|cross_on_screen|feedback_(continuous|discrete)|beep|end_of_session|trial_started|ping"
     r"|ovtk_stimulationid_(?!label|number).*"
 )
 # These words have a meaning of their own in markers and outputs.
 _RESERVED = (REST, UNKNOWN, REJECTED, IGNORED, "ignore", PAUSE, "stopped", "intent", "")
 _MOST_LISTED = 20
+# A file repeats a few markers thousands of times.
+_REMEMBERED_MARKERS = 4096
 
 
 def marker_key(text: object) -> str:
     """Spell a marker one way: ``Stimulus/S  1``, ``1.0`` and ``1`` agree, as do ``Left Hand`` and ``left_hand``."""
-    key = str(text).strip().rstrip(".").lower()
+    return _key(str(text))
+
+
+@lru_cache(_REMEMBERED_MARKERS)
+def _key(text: str) -> str:
+    key = text.strip().rstrip(".").lower()
     key = re.sub(r"^(stimulus/s\s*(?=\d)|stimulus/|comment/|s\s+(?=\d)|ovtk_gdf_)", "", key)
     key = re.sub(r"^(-?\d+)[.,]0*$", r"\1", key)
     return re.sub(r"(?<=\w)[\s-]+", "_", key)
 
 
-def _built_in_name(text: object) -> str | None:
+@lru_cache(_REMEMBERED_MARKERS)
+def _built_in_name(text: str) -> str | None:
     """Return the movement, or rest, that this text spells."""
     letters = re.sub(r"[\W_]+", "", marker_key(text))
     for name, spelling in _SPELLINGS.items():
@@ -99,7 +109,7 @@ def class_name(text: str, classes: Iterable[str] = (), *, allow_rest: bool = Fal
     choices = list(dict.fromkeys([*MOVEMENTS, *classes]))
     if allow_rest:
         choices.append(REST)
-    wanted = marker_key(_built_in_name(text) or text)
+    wanted = marker_key(_built_in_name(str(text)) or text)
     for name in choices:
         if marker_key(name) == wanted:
             return name
@@ -193,7 +203,7 @@ class MarkerMeanings:
     Examples
     --------
     >>> meaning = MarkerMeanings({"1": "singing"}, classes=["singing"])
-    >>> meaning("Stimulus/S  1"), meaning("MI_left"), meaning("ping")
+    >>> meaning("Stimulus/S  1"), meaning("MI_left"), meaning("7")
     ('singing', 'left_hand', None)
     """
 
@@ -218,6 +228,14 @@ class MarkerMeanings:
         """Return the marker's meaning if it starts a class, rest or a pause."""
         meaning = self(marker)
         return meaning if meaning in (*self.classes, REST, PAUSE) else None
+
+    def is_imagery(self, label: str | None) -> bool:
+        """Return whether a meaning starts imagery, of a known class or not."""
+        return label == UNKNOWN or label in self.classes
+
+    def is_cue(self, label: str | None) -> bool:
+        """Return whether a meaning starts imagery, rest or a pause."""
+        return label in (REST, PAUSE) or self.is_imagery(label)
 
     def maps(self, marker: str) -> bool:
         """Return whether the user's own map names this marker."""

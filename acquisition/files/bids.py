@@ -3,21 +3,36 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from bci_app.acquisition.files.opening import read_recording, reading
+from bci_app.acquisition.files.formats import is_macos_twin, reading
+from bci_app.acquisition.files.opening import read_recording
 from bci_app.errors import OutputError, RecordingError
 
 
 def export_bids(
     recordings: Sequence[Path], root: Path, subject: str, progress: Callable[[float], None] = lambda done: None
 ) -> int:
-    """Write each recording that holds samples as a run, and return how many there were."""
+    """Write each recording that holds samples as a run, and return how many there were.
+
+    Parameters
+    ----------
+    recordings : sequence of Path
+        The program's own recordings.
+    root : Path
+        The data set's folder, which may hold other subjects.
+    subject : str
+        Letters and digits.
+    progress : callable
+        Called with the share done, 0 to 1.
+    """
     import mne_bids
 
     if not (subject.isascii() and subject.isalnum()):
         raise OutputError(f"A BIDS subject is named with letters and digits only, not '{subject}'.")
+    if root.is_file():
+        raise OutputError(f"{root} is a file; give a folder for the BIDS data set.")
     if (root / f"sub-{subject}").exists():
         raise OutputError(f"{root} already holds sub-{subject}; choose another subject or folder.")
-    recordings = [path for path in recordings if path.with_suffix(".eeg").stat().st_size]
+    recordings = [path for path in recordings if not is_macos_twin(path) and path.with_suffix(".eeg").stat().st_size]
     if not recordings:
         raise RecordingError("There are no recordings to export.")
     for run, path in enumerate(recordings, 1):

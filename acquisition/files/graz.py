@@ -1,71 +1,54 @@
-"""BCI Competition IV 2a: its .mat and .npz layouts, its label files, and the gaps between its runs."""
+"""BCI Competition IV 2a: its .npz layout, its label files, and the gaps between its runs."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import mne
 import numpy as np
-from numpy.typing import NDArray
 
 from bci_app.acquisition.channels import PRESETS
-from bci_app.acquisition.chunks import Samples
+from bci_app.acquisition.files.contents import GAP, Contents, Mark
+from bci_app.acquisition.files.variables import load_nested
 from bci_app.errors import RecordingError
 
+# The classes that the label files number from 1.
 LABELS = ("left_hand", "right_hand", "feet", "tongue")
-GAP = "BAD_ACQ_SKIP"
-_RATE_HZ, _GAP_SAMPLES, _CUE_DELAY_SAMPLES, _RAIL_VOLTS = 250.0, 100, 500, 99.9e-6
-_CHANNELS = [*PRESETS["graz-2a"], "EOG-left", "EOG-central", "EOG-right"]
-_NEW_RUN, _REJECTED, _FIRST_CUE = 32766, 1023, 769
+CHANNELS = (*PRESETS["graz-2a"], "EOG-left", "EOG-central", "EOG-right")
+NEW_RUN = "32766"
+# This many samples are missing between two runs.
+GAP_SAMPLES = 100
+NPZ_ARRAYS = frozenset({"s", "etyp", "epos"})
+
+_RATE_HZ = 250.0
+# The GDF files' range is ±100 µV, and MNE shows a missing sample at its end.
+_RAIL_VOLTS = 99.9e-6
+# 2b is shared in the same layout, with these channels.
+_CHANNELS_OF_2B = ("C3", "Cz", "C4", "EOG1", "EOG2", "EOG3")
 
 
-def _variables(path: Path) -> dict[str, NDArray[np.generic]]:
-    from scipy.io import loadmat
-
-    return loadmat(path, simplify_cells=True)
-
-
-def _raw(path: Path, microvolts: Samples, events: list[tuple[int, int]], rate_hz: float = _RATE_HZ) -> mne.io.BaseRaw:
-    if microvolts.ndim != 2 or microvolts.shape[1] != len(_CHANNELS):
-        raise RecordingError(f"{path.name} holds a signal of shape {microvolts.shape}, not 2a's 25 channels.")
-    raw = mne.io.RawArray(microvolts.T * 1e-6, mne.create_info(_CHANNELS, rate_hz, "eeg"))
-    return raw.set_annotations(mne.Annotations([at / rate_hz for at, _ in events], 0, [str(c) for _, c in events]))
-
-
-def read_mat(path: Path) -> mne.io.BaseRaw:
-    """Read BNCI's layout, putting back the gaps so that times agree with the official files."""
-    variables = _variables(path)
-    if "data" not in variables:
-        if "classlabel" in variables:
-            raise RecordingError(f"{path.name} holds labels and no signal; open the recording and give it as --labels.")
-        raise RecordingError(f"{path.name} is not a BCI Competition IV 2a file: it has no variable named 'data'.")
-    runs = np.atleast_1d(variables["data"])
-    parts: list[Samples] = []
-    events = []
-    for run in runs:
-        events.append((sum(map(len, parts)), _NEW_RUN))
-        if parts:
-            parts.append(np.full((_GAP_SAMPLES, run["X"].shape[1]), np.nan))
-        starts = np.atleast_1d(run["trial"]).astype(int) - 1 + sum(map(len, parts))
-        if len(starts):
-            for start, label, bad in zip(starts, np.atleast_1d(run["y"]), np.atleast_1d(run["artifacts"]), strict=True):
-                events += [(start, _REJECTED)] * bool(bad) + [(start + _CUE_DELAY_SAMPLES, _FIRST_CUE + int(label) - 1)]
-        parts.append(run["X"])
-    return _raw(path, np.concatenate(parts), events, float(runs[-1]["fs"]))
-
-
-def read_npz(path: Path) -> mne.io.BaseRaw:
-    with np.load(path) as arrays:
-        if missing := {"s", "etyp", "epos"} - set(arrays):
-            raise RecordingError(f"{path.name} is not a BCI Competition IV 2a file: it has no array '{min(missing)}'.")
-        samples = arrays["epos"].ravel().astype(int) - 1  # GDF counts from 1
-        return _raw(path, arrays["s"], list(zip(samples.clip(0), arrays["etyp"].ravel().astype(int), strict=True)))
+def read_npz(name: str, arrays: Mapping[str, Any]) -> Contents:
+    """Read the widespread copy of the GDF files: the signal ``s``, with event codes ``etyp`` at samples ``epos``."""
+    samples = arrays["s"]
+    channels = next((names for names in (CHANNELS, _CHANNELS_OF_2B) if samples.shape[1:] == (len(names),)), None)
+    if channels is None:
+        raise RecordingError(f"{name} holds a signal of shape {samples.shape}, not 2a's 25 channels.")
+    contents = Contents.of_samples(name, samples, channels, _RATE_HZ)
+    # GDF counts from 1.
+    onsets_s = (arrays["epos"].ravel().astype(int) - 1).clip(0) / _RATE_HZ
+    codes = arrays["etyp"].ravel().astype(int)
+    marks = [Mark(float(onset_s), str(code)) for onset_s, code in zip(onsets_s, codes, strict=True)]
+    contents.marker_sources["etyp"] = marks
+    contents.gaps = run_gaps(contents.raw, marks)
+    return contents
 
 
 def read_labels(path: Path) -> list[str]:
-    """Read an official label file, or the labels inside a BNCI file."""
-    variables = _variables(path)
+    """Return the classes in an official label file, or those inside a BNCI file."""
+    variables = load_nested(path)
     if "classlabel" in variables:
         numbers = np.ravel(variables["classlabel"])
-    elif "data" in variables:
+    elif isinstance(variables.get("data"), list | dict):
         numbers = np.concatenate([np.ravel(run["y"]) for run in np.atleast_1d(variables["data"])])
     else:
         raise RecordingError(f"{path.name} is not a label file: it has no variable named 'classlabel'.")
@@ -81,17 +64,20 @@ def find_labels(recording: Path) -> Path | None:
     return next((place / name for place in places if (place / name).is_file() and place / name != recording), None)
 
 
-def run_gaps(raw: mne.io.BaseRaw) -> list[tuple[int, int]]:
-    """Return the start and end of the missing samples at each new run. MNE shows them as the rail value."""
+def run_gaps(raw: mne.io.BaseRaw, marks: Sequence[Mark]) -> list[Mark]:
+    """Return a gap at each new run, covering the samples that are missing there."""
+    rate_hz = raw.info["sfreq"]
     gaps = []
-    for onset in raw.annotations.onset[raw.annotations.description == str(_NEW_RUN)]:
-        at = min(round((onset - raw.first_time) * raw.info["sfreq"]), raw.n_times - 1)
-        start = max(0, at - _GAP_SAMPLES)
-        nearby = raw.get_data("eeg", start, min(at + _GAP_SAMPLES + 1, raw.n_times))
+    for mark in marks:
+        if mark.text != NEW_RUN:
+            continue
+        sample = min(round(mark.onset_s * rate_hz), raw.n_times - 1)
+        start = max(0, sample - GAP_SAMPLES)
+        nearby = raw.get_data("eeg", start, min(sample + GAP_SAMPLES + 1, raw.n_times))
         railed = (np.abs(nearby) > _RAIL_VOLTS) & (np.ptp(nearby, axis=0) < 1e-8)
         missing = np.flatnonzero((railed | np.isnan(nearby)).all(axis=0)) + start
         if len(missing):
-            gaps.append((int(missing[0]), int(missing[-1]) + 1))
-        elif at > 0:
-            gaps.append((at, at))
+            gaps.append(Mark(missing[0] / rate_hz, GAP, (missing[-1] + 1 - missing[0]) / rate_hz))
+        elif sample > 0:
+            gaps.append(Mark(sample / rate_hz, GAP))
     return gaps

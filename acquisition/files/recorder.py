@@ -5,7 +5,7 @@ import os
 import secrets
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -26,7 +26,27 @@ def _escaped(text: str) -> str:
 
 
 class Recorder:
-    """Nothing is buffered in the process, so killing it loses at most the chunk being written."""
+    """Writes a signal as it arrives. Nothing is buffered, so killing the program loses at most one chunk.
+
+    Parameters
+    ----------
+    folder : Path
+        Where to make the files, which only their owner can read.
+    purpose : str
+        A word for the files' name, such as ``calibration``.
+    info : SourceInfo
+    first_sample : int
+        The source's number for the first sample that will be written.
+    paradigm : mapping, optional
+        As for `store_paradigm`.
+
+    Attributes
+    ----------
+    path : Path
+        The header, which is the file to open.
+    sample_count : int
+        How many samples have been written.
+    """
 
     def __init__(
         self,
@@ -36,16 +56,18 @@ class Recorder:
         first_sample: int = 0,
         paradigm: Mapping[str, Any] | None = None,
     ) -> None:
-        """`first_sample` is the source's number for the first sample that will be written."""
         stem = f"{time.strftime('%Y-%m-%d_%H%M%S')}_{purpose}_{secrets.token_hex(3)}"
         self.path = folder / f"{stem}.vhdr"
-        self._first_sample, self.sample_count, self._marker_count = first_sample, 0, 0
+        self.sample_count = 0
+        self._first_sample = first_sample
+        self._marker_count = 0
         self._descriptors: dict[str, int] = {}
         common = f"\n\n[Common Infos]\nCodepage=UTF-8\nDataFile={stem}.eeg\n"
         channels = "".join(f"Ch{i}={_escaped(name)},,1,µV\n" for i, name in enumerate(info.channels, 1))
         self._append(".eeg", b"")
         self._append(".vmrk", f"Brain Vision Data Exchange Marker File, Version 1.0{common}\n[Marker Infos]\n".encode())
-        self._marker("New Segment", "", 0, datetime.now().strftime(",%Y%m%d%H%M%S%f"))
+        # The file's name has the local time, for people. Readers take this one for UTC.
+        self._marker("New Segment", "", 0, datetime.now(UTC).strftime(",%Y%m%d%H%M%S%f"))
         self.note(f"format {FORMAT_VERSION}")
         if info.simulated:
             self.note(SIMULATED)
@@ -60,6 +82,7 @@ class Recorder:
         self._append(".vhdr", header.encode())
 
     def write(self, chunk: Chunk) -> None:
+        """Append a chunk's samples and markers, and a new segment if it follows a gap."""
         start = self.sample_count
         self._append(".eeg", np.ascontiguousarray(chunk.samples, "<f4").tobytes())
         self.sample_count += len(chunk.samples)
@@ -83,6 +106,7 @@ class Recorder:
         self._append(".tsv", "\t".join(map(str, row)).encode() + b"\n")
 
     def close(self) -> None:
+        """Close the files."""
         while self._descriptors:
             os.close(self._descriptors.popitem()[1])
 
@@ -110,7 +134,10 @@ def stored_paradigm(markers: Iterable[str]) -> dict[str, Any] | None:
 
 
 def read_notes(path: Path) -> list[Marker]:
-    """Return the notes in one of our recordings."""
+    """Return the notes in one of our recordings. Other BrainVision files have none."""
+    if not path.with_suffix(".vmrk").is_file():
+        return []
+    # The last piece is empty, or a line that a crash cut off.
     lines = path.with_suffix(".vmrk").read_text(encoding="utf-8", errors="replace").split("\n")[:-1]
     rows = (line.split(",") for line in lines if f"=Comment,{NOTE_PREFIX}" in line)
     return [Marker(int(row[2]) - 1, row[1].removeprefix(NOTE_PREFIX)) for row in rows]

@@ -1,72 +1,115 @@
-"""EEG kept as a text table: OpenBCI GUI files, and plain tables with a row for each sample."""
+"""EEG kept as a text table with a row for each sample: plain, OpenBCI, BrainFlow, OpenViBE, Emotiv and Muse files."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
-import mne
 import numpy as np
 
-from bci_app.acquisition.channels import standard_name
-from bci_app.acquisition.chunks import Samples, check_limits
-from bci_app.acquisition.files.graz import GAP
-from bci_app.acquisition.files.tables import MARKER, NUMBER, TIME, Table, read_table
-from bci_app.acquisition.lsl.stamps import GAP_S, GapFinder
+from bci_app.acquisition.chunks import Samples
+from bci_app.acquisition.files.contents import GAP, ChoiceError, Contents
+from bci_app.acquisition.files.options import ReadingOptions
+from bci_app.acquisition.files.table_columns import Role, role_of, times_of
+from bci_app.acquisition.files.table_markers import add_table_markers
+from bci_app.acquisition.files.tables import Table, read_table
+from bci_app.acquisition.lsl.stamps import GAP_S, true_rate
 from bci_app.errors import RecordingError
 
 _OPENBCI_EEG = re.compile(r"exg channel", re.IGNORECASE)
+_OPENBCI_COUNT = re.compile(r"number of channels\W+(\d+)", re.IGNORECASE)
+_STATED_RATE = re.compile(
+    r"(?:sampl\w*[ _]?(?:rate|freq\w*)|sampling|time(?=:\d+hz))(?: ?\(hz\))?[^\w\n]+(?:eeg_)?(\d+(?:\.\d+)?)",
+    re.IGNORECASE,
+)
+_RATE_COLUMN = re.compile(r"sampling.?(rate|freq)", re.IGNORECASE)
+# Rounded time stamps miss a whole rate by less than this.
+_ROUNDING_HZ = 0.2
 
 
-def read_signal(path: Path, rate_hz: float | None) -> mne.io.BaseRaw:
-    """Read OpenBCI GUI text or a plain table with one row per sample."""
-    table = read_table(path)
-    stated = re.search(r"sampl\w* rate\W+(\d+(?:\.\d+)?)", table.preamble, re.IGNORECASE)
-    count = re.search(r"number of channels\W+(\d+)", table.preamble, re.IGNORECASE)
-    time, marker = table.column(TIME), table.column(MARKER)
-    if table.column(_OPENBCI_EEG) is not None:
-        columns = [i for i, title in enumerate(table.header or ()) if _OPENBCI_EEG.search(title)]
-        names = [""] * len(columns)
-    elif count and "openbci" in table.preamble.lower():
-        columns, names = list(range(1, int(count[1]) + 1)), [""] * int(count[1])
-        if table.header is None and not table.cells.iloc[0].astype("string").str.contains("[1-9]").any():
-            table = Table(table.name, table.preamble, None, table.cells.iloc[1:])  # zeros stand in for the titles
-    else:
-        columns = [
-            i
-            for i in range(table.cells.shape[1])
-            if i not in (time, marker) and table.cells[i].notna().any() and _is_signal(table, i)
-        ]
-        names = [table.header[i] if table.header else "" for i in columns]
-    if not columns:
+def read_table_signal(path: Path, options: ReadingOptions) -> Contents:
+    """Read a text table as a recording."""
+    table = _without_placeholder(read_table(path))
+    roles = {column: role_of(table, column) for column in range(table.cells.shape[1])}
+    for column in roles:
+        if options.markers and options.markers.casefold() in (table.title(column).casefold(), str(column + 1)):
+            roles[column] = Role.MARKER
+    labels = _openbci_channels(table, roles) or _channels(table, roles)
+    if not labels:
         raise RecordingError(f"{path.name} has no columns of numbers, so it is not an EEG table.")
-    gaps: list[int] = []
-    if not (rate_hz := rate_hz or (float(stated[1]) if stated else None)):
-        times_s = table.seconds(time) if time is not None and _is_signal(table, time) else np.empty(0)
-        rate_hz = _rate_from(path.name, times_s)
-        gaps = GapFinder(rate_hz)(times_s)
-    check_limits(path.name, len(columns), rate_hz, len(table.cells))
-    info = mne.create_info([name or f"Channel {i + 1}" for i, name in enumerate(names)], rate_hz, "eeg")
-    raw = mne.io.RawArray(np.array([table.numbers(i) for i in columns]) * 1e-6, info)
-    marks = mne.Annotations(np.array(gaps) / rate_hz, 0, [GAP] * len(gaps))
-    return raw.set_annotations(marks if marker is None else marks + annotate_changes(table.texts(marker), rate_hz))
+
+    timed = (times_of(table, column) for column, role in roles.items() if role is Role.TIME)
+    times_s = next((each for each in timed if each is not None), None)
+    rate_hz = options.rate_hz or _stated_rate(table) or _rate_from(path.name, times_s)
+    # Where time starts again, the table holds separate trials or runs, and no single clock.
+    restarts = [] if times_s is None else np.flatnonzero(np.diff(times_s) < -GAP_S) + 1
+    samples = np.column_stack(
+        [table.numbers(column, strict=not _is_stand_in(label)) for column, label in labels.items()]
+    )
+    stamps = None if len(restarts) or times_s is None or times_s[-1] <= times_s[0] else times_s
+    contents = Contents.of_samples(path.name, samples, list(labels.values()), rate_hz, stamps=stamps)
+    if times_s is not None and len(restarts):
+        contents.gaps += [
+            contents.mark_at_row(row + 1, GAP) for row in np.flatnonzero(np.abs(np.diff(times_s)) > GAP_S)
+        ]
+    add_table_markers(contents, table, roles, times_s, options)
+    return contents
 
 
-def _is_signal(table: Table, column: int) -> bool:
-    if table.header and (standard_name(table.header[column]) or not table.header[column]):
-        return bool(table.header[column])  # an untitled column among titled ones is a row index
-    return any(NUMBER.fullmatch(str(cell).strip()) for cell in table.cells[column].dropna().iloc[:20])
+def _without_placeholder(table: Table) -> Table:
+    """Version 5 of the OpenBCI GUI wrote a row of zeros in place of the titles."""
+    is_untitled_openbci = table.header is None and "openbci" in table.preamble.lower()
+    if is_untitled_openbci and not table.cells.iloc[0].astype("string").str.contains("[1-9]").any():
+        return replace(table, cells=table.cells.iloc[1:])
+    return table
 
 
-def _rate_from(name: str, times_s: Samples) -> float:
-    steps = np.diff(times_s)
-    steps = steps[np.abs(steps) < GAP_S]  # neither a gap nor a missing time says anything about the rate
-    if not (len(steps) and steps.min() >= 0 and steps.mean() > 0 and len(steps) > len(times_s) / 2):
-        raise RecordingError(f"{name} does not state its sampling rate; give it with --rate, in Hz.")
-    rate_hz = float(1 / steps.mean())
-    return float(round(rate_hz)) if abs(rate_hz - round(rate_hz)) < 0.2 else rate_hz
+def _openbci_channels(table: Table, roles: dict[int, Role]) -> dict[int, str]:
+    """Return the EEG columns of a file from the OpenBCI GUI, which follow its sample counter, with empty labels."""
+    if table.column(_OPENBCI_EEG) is not None:
+        return {column: "" for column in roles if _OPENBCI_EEG.search(table.title(column))}
+    if "openbci" not in table.preamble.lower() or table.header:
+        return {}
+    if stated := _OPENBCI_COUNT.search(table.preamble):
+        count = int(stated[1])
+    else:
+        # Older versions do not say, but a board has 4, 8 or 16, and then come fewer than four other sensors.
+        after_counter = sum(role is not Role.TIME for role in roles.values()) - 1
+        count = max((each for each in (4, 8, 16) if each <= after_counter), default=after_counter)
+    return dict.fromkeys(range(1, min(count + 1, len(roles))), "")
 
 
-def annotate_changes(values: list[str], rate_hz: float) -> mne.Annotations:
-    """Make a marker wherever a marker column takes a new value other than 0."""
-    texts = np.array(values)
-    starts = np.flatnonzero((texts != np.append("", texts[:-1])) & ~np.isin(texts, ("", "0")))
-    return mne.Annotations(starts / rate_hz, 0, texts[starts])
+def _channels(table: Table, roles: dict[int, Role]) -> dict[int, str]:
+    """Return the label of each column that the user may count when naming channels in order."""
+    labels = {}
+    for column, role in roles.items():
+        if role is Role.SIGNAL:
+            labels[column] = table.title(column)
+        elif role in (Role.COUNTER, Role.TRIAL, Role.CODES) or (role is Role.TIME and not table.header):
+            # With this label it is never taken for a channel, but a - among the names can still skip it.
+            labels[column] = f"Counter {column + 1}"
+    return labels if Role.SIGNAL in roles.values() else {}
+
+
+def _is_stand_in(label: str) -> bool:
+    return label.startswith("Counter ")
+
+
+def _stated_rate(table: Table) -> float | None:
+    if (column := table.column(_RATE_COLUMN)) is not None:
+        return next((float(value) for value in table.numbers(column) if value > 0), None)
+    stated = _STATED_RATE.search(table.preamble)
+    return float(stated[1]) if stated else None
+
+
+def _rate_from(name: str, times_s: Samples | None) -> float:
+    rate_hz = None if times_s is None else true_rate(_unwrapped(times_s))
+    if rate_hz is None:
+        raise ChoiceError(f"{name} does not state its sampling rate; give it with --rate, in Hz.", "rate_hz")
+    return float(round(rate_hz)) if abs(rate_hz - round(rate_hz)) < _ROUNDING_HZ else rate_hz
+
+
+def _unwrapped(times_s: Samples) -> Samples:
+    """Return times that run on where the table's start again."""
+    steps_s = np.diff(times_s)
+    steps_s[steps_s < -GAP_S] = np.median(steps_s)
+    return np.concatenate([[0], np.cumsum(steps_s)])
