@@ -4,7 +4,7 @@ import argparse
 from importlib import metadata
 from typing import NoReturn
 
-from bci_app.cli.options import live, offline, sources, talk
+from bci_app.cli.options import files, live, offline, sources, talk
 from bci_app.cli.options.shared import Commands
 from bci_app.errors import BciError
 
@@ -26,6 +26,6 @@ def build_parser() -> argparse.ArgumentParser:
         help="open the window with the last headset, profile, sensitivity and screen, and the outputs asleep",
     )
     commands = Commands(parser)
-    for group in (live, talk, sources, offline):
+    for group in (live, talk, sources, files, offline):
         group.declare(commands)
     return parser
