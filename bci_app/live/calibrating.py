@@ -1,5 +1,6 @@
 """The calibrating mode: record the signal with its cues. Training happens outside the loop."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from bci_app.acquisition.health import Health
 from bci_app.acquisition.lsl.library import open_outlet
 from bci_app.acquisition.markers import MarkerMeanings
 from bci_app.calibration.paradigm import Paradigm
-from bci_app.live.cue_sources import with_own_cues, with_stream_cues
+from bci_app.live.cue_sources import StreamCues, with_own_cues
 from bci_app.live.live_recording import LiveRecording
 from bci_app.live.messages import CALIBRATING, Mark, Request, SittingStarted
 from bci_app.live.modes import Host, Mode, StartMode
@@ -48,18 +49,21 @@ class Calibrating(Mode):
 
     def __init__(self, host: Host, request: StartCalibration) -> None:
         self._host = host
-        self._stream_cues = request.stream_cues
+        self._request = request
+        self._relabel: Callable[[tuple[Marker, ...]], tuple[Marker, ...]] = with_own_cues
         self._recording = LiveRecording(host, request.folder, "calibration", request.paradigm)
         self._cue_outlet = open_outlet("bci-app-cues", "Markers", [], 0) if request.publish_cues else None
 
     def connected(self, info: SourceInfo) -> None:
         """Start a recording."""
+        if meanings := self._request.stream_cues:
+            self._relabel = StreamCues(meanings, self._request.paradigm.timing.imagery_s, info.rate_hz)
         self._recording.begin(info, self._host.sample_count)
         self._host.emit(SittingStarted(info, self._host.sample_count, self._recording.path))
 
     def relabel(self, markers: tuple[Marker, ...]) -> tuple[Marker, ...]:
         """Keep the cues of the chosen source."""
-        return with_stream_cues(markers, self._stream_cues) if self._stream_cues else with_own_cues(markers)
+        return self._relabel(markers)
 
     def take(self, chunk: Chunk, health: Health) -> None:
         """Record the samples."""

@@ -8,7 +8,7 @@ from bci_app.acquisition.chunks import Chunk, Marker, SourceInfo
 from bci_app.acquisition.health import Health
 from bci_app.acquisition.sources import LiveSource
 from bci_app.live.clock import Clock
-from bci_app.live.cue_sources import with_stream_cues
+from bci_app.live.cue_sources import with_class_names
 from bci_app.live.messages import IDLE, Message, Request, Status
 
 
@@ -53,7 +53,7 @@ class Mode:
 
     def relabel(self, markers: tuple[Marker, ...]) -> tuple[Marker, ...]:
         """Return a chunk's markers as they are to be recorded and passed on."""
-        return with_stream_cues(markers)
+        return with_class_names(markers)
 
     def take(self, chunk: Chunk, health: Health) -> None:
         """Use the next samples."""
