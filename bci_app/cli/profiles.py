@@ -68,7 +68,7 @@ def _act(arguments: Namespace, store: UserStore) -> str:
             store.save(Profile.load(arguments.path))
             return f"Imported for '{store.user}'."
         case "bids":
-            count = export_bids(sorted(store.recordings.glob("*.vhdr")), Path(arguments.path), arguments.subject)
+            count = export_bids(store.recorded(), Path(arguments.path), arguments.subject)
             return f"Recordings exported to {arguments.path}: {count}."
     if store.folder.is_dir() and not arguments.yes:
         raise BciError(f"This deletes every profile and recording of '{store.user}'; add --yes to confirm.")

@@ -1,6 +1,7 @@
 """Each person's folder: their profile, the ones before and beside it, and their recordings."""
 
 import re
+import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -28,7 +29,8 @@ _LOCK_PATIENCE_S = 10
 
 def users() -> list[str]:
     """Return everyone who has a profile or a recording."""
-    return sorted((unquote(folder.name) for folder in (home() / "users").glob("*/")), key=str.casefold)
+    folders = (home() / "users").glob("[!.]*/")  # no person's folder starts with a dot
+    return sorted((unquote(folder.name) for folder in folders), key=str.casefold)
 
 
 def owner_of(path: Path) -> "UserStore | None":
@@ -113,6 +115,10 @@ class UserStore:
         except ProfileError as error:
             return Entry(self.user, str(error), name=path.stem, current=current)
 
+    def recorded(self) -> list[Path]:
+        """Return the recordings' header files, oldest first, without the hidden copies that macOS leaves."""
+        return sorted(self.recordings.glob("[!.]*.vhdr"))
+
     def unfinished(self) -> Unfinished | None:
         """Return the newest calibration that was interrupted, if any."""
         return self.interrupted.newest()
@@ -167,10 +173,20 @@ class UserStore:
         """Remove the person's folder with all that it holds."""
         if not self.folder.is_dir():
             self.current_path()
+        # Windows cannot delete a file that is open. It refuses this move too, before anything is lost.
+        doomed = self.folder.with_name(f".deleting-{secrets.token_hex(4)}")
         try:
-            shutil.rmtree(self.folder)
+            self.folder.rename(doomed)
         except OSError as error:
-            raise ProfileError(f"Cannot delete {self.folder}: {error.strerror}.") from error
+            raise ProfileError(
+                f"Nothing was deleted from {self.folder} ({error.strerror}); close any program that uses its files."
+            ) from error
+        try:
+            shutil.rmtree(doomed)
+        except OSError as error:
+            raise ProfileError(
+                f"Some files could not be deleted, and are now in {doomed}: {error.strerror}."
+            ) from error
 
     def _may_become_current(self, profile: Profile) -> bool:
         try:
@@ -186,8 +202,8 @@ class UserStore:
             with suppress(ProfileError):  # a damaged one tells nothing
                 if not Profile.load(path).simulated:
                     return True
-        recordings = self.recordings.glob("*.vmrk")
-        return any(SIMULATED not in (note.text for note in read_notes(path)) for path in recordings)
+        marked = (path for path in self.recorded() if path.with_suffix(".vmrk").is_file())
+        return any(SIMULATED not in (note.text for note in read_notes(path)) for path in marked)
 
     def _numbered(self, prefix: str) -> list[Path]:
         return sorted((path for path in self.folder.glob(f"{prefix}-*.safetensors") if _number(path)), key=_number)

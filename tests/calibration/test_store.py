@@ -1,0 +1,90 @@
+import json
+from dataclasses import replace
+
+import pytest
+from support.live import failed_profile
+
+import bci_app
+from bci_app.acquisition.chunks import SourceInfo
+from bci_app.acquisition.files.recorder import Recorder
+from bci_app.calibration.profiles.store import UserStore, users
+from bci_app.calibration.profiles.unfinished import Unfinished
+from bci_app.errors import ProfileError
+
+
+def test_a_failed_calibration_is_kept_and_can_be_chosen_but_does_not_replace_a_working_one(profile):
+    store = UserStore("me")
+    working = store.save_calibration(profile)
+    failed = store.save_calibration(failed_profile())
+    assert store.stored() == [working, failed]
+    assert [store.entry(path).current for path in store.stored()] == [True, False]
+    assert store.load(failed.stem).verdict == "not working"
+
+    store.use(failed)
+    assert store.load().verdict == "not working"
+    assert store.go_back().verdict == "works"
+    assert len(store.stored()) == 2
+
+
+def test_a_working_calibration_replaces_any_other(profile):
+    store = UserStore("me")
+    for each in (failed_profile(), profile, profile):
+        assert store.save_calibration(each) == store.current_path()
+
+
+def test_setting_aside_never_overwrites(profile):
+    store = UserStore("me")
+    store.save(profile)
+    first = store.save_calibration(failed_profile())
+    store.save_calibration(failed_profile())
+    store.use(first)
+    store.go_back()
+    assert len(store.stored()) == 3
+
+
+def test_only_the_users_own_profiles_can_be_named(user, profile, tmp_path):
+    profile.save(elsewhere := tmp_path / "profile-0001.safetensors")
+    for name in (elsewhere, "../profile-0001", "profile-0002"):
+        with pytest.raises(ProfileError, match="has no profile named"):
+            UserStore(user).load(name)
+
+
+def test_a_person_is_real_from_their_first_real_recording_or_profile(profile):
+    simulated = replace(profile, simulated=True)
+    store = UserStore("me")
+    store.save(simulated)
+    assert store.save_calibration(failed_profile()) == store.current_path()
+    store.go_back()
+    with pytest.raises(ProfileError, match="is a real person"):
+        store.save(simulated)
+
+    newcomer = UserStore("newcomer")
+    Recorder(newcomer.recordings, "calibration", SourceInfo("", ("C3",), 250, simulated=True)).close()
+    newcomer.check_accepts(simulated=True)
+    Recorder(newcomer.recordings, "calibration", SourceInfo("", ("C3",), 250)).close()
+    with pytest.raises(ProfileError, match="is a real person"):
+        newcomer.check_accepts(simulated=True)
+
+
+def test_an_interrupted_calibration_of_the_first_release_waits_behind_a_newer_one(user):
+    store = UserStore(user)
+    stored = {"classes": ["left_hand", "feet"], "recordings": ["2020-01-01_a.vhdr"], "adding": False}
+    (store.folder / "unfinished.json").write_text(json.dumps(stored))
+    newer = Unfinished(["tongue"], ["2020-01-02_b.vhdr"], adding=False)
+    store.interrupted.remember(newer)
+    assert store.unfinished() == newer
+    store.interrupted.forget(newer)
+    assert store.unfinished() == Unfinished(**stored)
+    store.interrupted.forget(store.unfinished())
+    assert store.unfinished() is None
+
+
+def test_a_person_is_deleted_whole(user, home):
+    UserStore(user).delete()
+    assert users() == []
+    assert list((home / "users").iterdir()) == []
+
+
+def test_a_name_must_be_text():
+    with pytest.raises(bci_app.BciError, match="Expected a user's name, got 7"):
+        UserStore(7)
