@@ -1,5 +1,6 @@
 """bci-app calibrate"""
 
+import shlex
 from argparse import Namespace
 from pathlib import Path
 
@@ -11,7 +12,16 @@ from bci_app.calibration.thresholds import DEFAULT_FALSE_PER_MINUTE, check_false
 from bci_app.cli.options.shared import reading_options
 from bci_app.cli.terminal import profile_lines, progress_bar, show
 from bci_app.errors import BciError
+from bci_app.live.guided_calibration import Plan
+from bci_app.live.next_steps import Action, NextStep, next_steps
 
+_COMMANDS = {
+    Action.CONTROL: ["control"],
+    Action.ADD_TRIALS: ["calibrate", "--add"],
+    Action.FIX_AND_REPEAT: ["calibrate"],
+    Action.SEARCH: ["calibrate", "--search"],
+    Action.PRACTISE: ["practice"],
+}
 _LIVE_ONLY = {"resume": "--continue", "search": "--search", "own_cues": "--own-cues", "publish_cues": "--publish-cues"}
 
 
@@ -22,11 +32,12 @@ def run(arguments: Namespace) -> None:
     false_per_minute = DEFAULT_FALSE_PER_MINUTE if arguments.false_rate is None else arguments.false_rate
     check_false_rate(false_per_minute)
     if arguments.files:
+        plan = Plan(adding=arguments.add)
         path = _calibrate_on_files(arguments, store, false_per_minute)
     else:
         from bci_app.cli.calibrate_live import calibrate_live
 
-        path = calibrate_live(arguments, store, false_per_minute)
+        plan, path = calibrate_live(arguments, store, false_per_minute)
     profile = Profile.load(path)
     is_current = path == store.current_path()
     lines = [*profile_lines(profile), f"Saved as {path}"]
@@ -35,7 +46,19 @@ def run(arguments: Namespace) -> None:
             "Your earlier profile is the better one, so it stays in use. "
             f"To use this one or add to it, give --profile {path.stem}."
         )
-    show(arguments, {"user": store.user, "path": str(path), "current": is_current} | profile.as_json(), lines)
+    steps = next_steps(profile, plan, path)
+    lines += _advice(steps[0], store, arguments, None if is_current else path)
+    data: dict[str, object] = {"user": store.user, "path": str(path), "current": is_current}
+    data |= {"next_steps": [{"action": step.action.name.lower(), "text": step.text} for step in steps]}
+    show(arguments, data | profile.as_json(), lines)
+
+
+def _advice(step: NextStep, store: UserStore, arguments: Namespace, set_aside: Path | None) -> list[str]:
+    stream = "NAME" if arguments.files else arguments.stream
+    command = ["bci-app", *_COMMANDS[step.action], "--user", store.user, "--stream", stream]
+    if set_aside and step.action is Action.ADD_TRIALS:
+        command += ["--profile", set_aside.stem]
+    return [f"Next: {step.text}", f"  {shlex.join(command)}"]
 
 
 def _check_options(arguments: Namespace) -> None:

@@ -23,8 +23,8 @@ _LESSON = (
 )
 
 
-def calibrate_live(arguments: Namespace, store: UserStore, false_per_minute: float) -> Path:
-    """Run a calibration on a stream, and return where its profile was saved."""
+def calibrate_live(arguments: Namespace, store: UserStore, false_per_minute: float) -> tuple[Plan, Path]:
+    """Run a calibration on a stream, and return its plan and where its profile was saved."""
     add_to = store.path_of(arguments.profile) if arguments.profile else None
     with connected(source_spec(arguments)) as session:
         assert session.status.info
@@ -50,7 +50,7 @@ def calibrate_live(arguments: Namespace, store: UserStore, false_per_minute: flo
         _View(session, calibration).follow()
     if calibration.path is None:
         raise CalibrationError(calibration.error)
-    return calibration.path
+    return calibration.plan, calibration.path
 
 
 class _View:

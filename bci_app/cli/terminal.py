@@ -81,8 +81,11 @@ def feedback_line(paradigm: "Paradigm", shares: Mapping[str, float]) -> str:
 
 def profile_lines(profile: "Profile") -> list[str]:
     """Word a calibration's result."""
-    verdict = f"Verdict: {profile.verdict}. {profile.verdict.advice}"
-    return [verdict, f"Accuracy before training on each trial: {profile.assessment.score}", *profile.notes]
+    return [
+        f"Verdict: {profile.verdict}.",
+        f"Accuracy before training on each trial: {profile.assessment.score}",
+        *profile.notes,
+    ]
 
 
 def decision_line(decision: "Decision") -> str:
