@@ -1,100 +1,171 @@
 """Walk through the window with the simulated person, and save a picture of each screen.
 
-Usage: xvfb-run -s "-screen 0 1366x768x24" python docs/screenshots.py [FOLDER] [--dark] [--all]
+Usage: QT_QPA_PLATFORM=offscreen python docs/screenshots.py [FOLDER] [--dark] [--all]
 """
 
 import argparse
 import os
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 DOCS = Path(__file__).parent
 os.environ["LSLAPICFG"] = str(DOCS.parent / "assets" / "lsl_api.cfg")
-PUBLISHED = ("connect", "calibrate", "result", "control", "replay")
+sys.path.append(str(DOCS.parent / "tests"))  # for a session that waits for no clock
+
+from PySide6.QtCore import Qt  # noqa: E402
+from PySide6.QtTest import QTest  # noqa: E402
+from PySide6.QtWidgets import QApplication  # noqa: E402
+from support.live import InlineSession  # noqa: E402
+from support.window import is_training  # noqa: E402
+
+from bci_app.acquisition.sources import SourceSpec  # noqa: E402
+from bci_app.calibration.profiles.store import UserStore  # noqa: E402
+from bci_app.gui.application import errors_shown_in  # noqa: E402
+from bci_app.gui.main_window import MainWindow  # noqa: E402
+from bci_app.gui.screens import source_panel  # noqa: E402
+from bci_app.gui.theme import DARK, LIGHT, apply_theme  # noqa: E402
+
+PUBLISHED = ("connect", "calibrate", "result", "practice", "control", "replay")
+PATIENCE_S = 600
+SPEED = 15
+
+
+class Tour:
+    """Drives the window as a user would."""
+
+    def __init__(self, folder, everything):
+        self.folder = folder
+        self.everything = everything
+        self.window = MainWindow(SourceSpec(speed=SPEED), InlineSession())
+        self.window.timer.stop()
+        self.window.resize(1280, 680)
+        self.window.show()
+
+    def step(self):
+        while is_training(self.window):
+            time.sleep(0.001)
+        self.window.tick()
+        QApplication.processEvents()
+
+    def until(self, condition):
+        deadline_s = time.monotonic() + PATIENCE_S
+        self.step()
+        while not condition():
+            assert time.monotonic() < deadline_s and not self.window.alert.isVisible(), self.window.message.text()
+            self.step()
+
+    def shoot(self, name):
+        for _ in range(3):  # layouts settle
+            QApplication.processEvents()
+        if self.everything or name in PUBLISHED:
+            self.window.grab().save(str(self.folder / f"{name}.png"))
+
+    def visit(self, screen, name):
+        self.window.go_to(screen)
+        self.step()
+        self.shoot(name)
+
+    def first_look(self):
+        self.until(
+            lambda: self.window.session.sample_count > 2000 and "good" in self.window.connect_screen.quality.text()
+        )
+        self.shoot("connect")
+        for screen in list(self.window.screens)[1:]:
+            self.visit(screen, f"{screen.lower()}-empty")
+
+    def calibrate(self):
+        screen = self.window.calibrate_screen
+        view = screen.running.cue
+        self.window.go_to("Calibrate")
+        screen.setup.start_button.click()
+        for title, name in (
+            ("Settle down", "free-rest"),
+            ("Close your eyes", "closed-eyes"),
+            ("Just rest", "rest-trial"),
+        ):
+            self.until(lambda title=title: view.cue and view.cue.title == title and screen.calibration.step_done > 0.5)
+            self.shoot(f"calibrate-{name}")
+        self.until(lambda: screen.calibration.trials_done >= 6 and view.cue.title == "Short break")
+        self.until(lambda: view.cue.title.endswith("hand") and screen.calibration.step_done > 0.7)
+        self.shoot("calibrate")
+        self.until(lambda: not screen.busy)
+        self.shoot("result")
+        screen.result.browser.map.choose(2)
+        self.shoot("result-trial")
+
+    def practise(self):
+        screen = self.window.practice_screen
+        self.visit("Practice", "practice-ready")
+        screen.start_button.click()
+        self.until(lambda: (state := screen.field.state) and state.attempts >= 3 and not state.target)
+        self.until(lambda: screen.field.state.target and 0.3 < abs(screen.field.state.cursor[0]) < 0.8)
+        self.shoot("practice")
+        self.until(lambda: not screen.busy)
+        self.shoot("practice-summary")
+
+    def control(self):
+        screen = self.window.control_screen
+        self.window.go_to("Control")
+        self.step()
+        screen.start_button.click()
+        self.until(lambda: screen.busy)
+        self.shoot("control-settling")
+        self.until(lambda: screen.command.cue)
+        QTest.keyPress(screen.command, Qt.Key.Key_Right)
+        self.until(lambda: screen.command.cue and screen.command.cue.task.name == "right_hand")
+        self.shoot("control")
+        QTest.keyRelease(screen.command, Qt.Key.Key_Right)
+        screen.sleep_button.click()
+        self.until(lambda: screen.command.cue and screen.command.cue.feedback is not None)
+        self.shoot("control-asleep")
+        self.window.stop()
+        self.until(lambda: not screen.busy)
+        screen.settings.outputs.keys.setChecked(True)
+        screen.settings.hands_free.setChecked(True)
+        self.shoot("control-stopped")
+
+    def replay(self):
+        screen = self.window.replay_screen
+        self.window.go_to("Replay")
+        screen.open([str(DOCS / "nothing.edf")])
+        self.until(lambda: not screen.busy)
+        self.shoot("replay-failed")
+        self.window.go_to("Replay")
+        screen.open([str(max(UserStore("simulated").recordings.glob("*calibration*.eeg"))).replace(".eeg", ".vhdr")])
+        self.shoot("replay-busy")
+        self.until(lambda: screen.result)
+        screen.results.player.seek(screen.result.trials[1].onset_s + 3)
+        self.shoot("replay")
+
+    def fail_to_calibrate(self):
+        screen = self.window.calibrate_screen
+        self.window.session.connect(SourceSpec(speed=SPEED, skill=0))
+        self.until(lambda: self.window.session.status.info)
+        self.window.go_to("Calibrate")
+        screen.result.again_button.click()
+        self.shoot("calibrate-again")
+        screen.setup.start_button.click()
+        self.until(lambda: not screen.busy)
+        self.shoot("result-failed")
 
 
 def main(folder, dark, everything):
-    from PySide6.QtCore import Qt
-    from PySide6.QtTest import QTest
-    from PySide6.QtWidgets import QApplication
-
-    from bci_app.calibration.profiles.store import UserStore
-    from bci_app.gui.application import show_errors_in
-    from bci_app.gui.main_window import MainWindow
-    from bci_app.gui.screens import connect as connect_screen
-    from bci_app.gui.theme import DARK, LIGHT, apply_theme
-    from bci_app.live.loop import Link, SourceSpec
-
-    connect_screen.own_configuration = lambda: None  # as a user with no LSL settings of their own sees it
+    source_panel.own_configuration = lambda: None  # as a user with no LSL settings of their own sees it
     application = QApplication([])
     apply_theme(application, DARK if dark else LIGHT)
-    window = MainWindow(SourceSpec(speed=6))
-    show_errors_in(window)
-    window.show()
-
-    def until(condition):
-        deadline = time.monotonic() + 120
-        while not condition():
-            assert time.monotonic() < deadline, window.message.text()
-            application.processEvents()
-            time.sleep(0.005)
-
-    def shoot(name, wait_s=0.1):
-        ready = time.monotonic() + wait_s
-        until(lambda: time.monotonic() > ready)
-        if everything or name in PUBLISHED:
-            window.grab().save(str(folder / f"{name}.png"))
-
-    shoot("connecting", 0)
-    until(lambda: window.session.status.link is Link.LIVE)
-    shoot("connect", 1.5)
-    for screen in ("Control", "Replay", "Profiles", "Calibrate"):
-        window.go_to(screen)
-        shoot(f"{screen.lower()}-empty")
-    calibrate, control, replay = window.calibrate_screen, window.control_screen, window.replay_screen
-    calibrate.setup.start_button.click()
-    shoot("calibrate-rest", 2)
-    until(lambda: calibrate.calibration.trials_done >= 7 and calibrate.calibration.step.label == "rest")
-    until(lambda: calibrate.calibration.step.label != "rest" and calibrate.calibration.step_done > 0.6)
-    shoot("calibrate", 0)
-    calibrate.pause_button.click()
-    shoot("calibrate-paused")
-    calibrate.pause_button.click()
-    until(lambda: not calibrate.busy)
-    shoot("result")
-    calibrate.result_browser.map.choose(2)
-    shoot("result-trial")
-
-    window.go_to("Control")
-    control.outputs.record.setChecked(True)
-    control.start_button.click()
-    shoot("control-settling", 0.8)
-    for round_number in range(4):
-        until(lambda: control.field.game and control.field.game.target)
-        key = Qt.Key.Key_Left if control.field.game.target == "left_hand" else Qt.Key.Key_Right
-        QTest.keyPress(control.field, key)
-        until(lambda: abs(control.field.game.cursor[0]) > 0.3 or not control.field.game.target)
-        if round_number == 3:
-            shoot("control", 0)
-        until(lambda: not control.field.game.target)
-        QTest.keyRelease(control.field, key)
-    window.stop_button.click()
-    control.outputs.keys.setChecked(True)
-    shoot("control-stopped", 0.4)
-
-    window.go_to("Replay")
-    replay.open([str(DOCS / "nothing.edf")])
-    shoot("replay-failed", 0.5)
-    window.go_to("Replay")
-    replay.open([str(next(UserStore("simulated").recordings.glob("*calibration*.vhdr")))])
-    shoot("replay-busy", 0.04)
-    until(lambda: replay.result)
-    replay.seek(replay.result.trials[1].onset_s + 3)
-    shoot("replay")
-    window.go_to("Profiles")
-    shoot("profiles")
-    window.close()
+    tour = Tour(folder, everything)
+    with errors_shown_in(tour.window):
+        tour.first_look()
+        tour.calibrate()
+        tour.practise()
+        tour.control()
+        tour.replay()
+        if everything:
+            tour.fail_to_calibrate()
+        tour.visit("Profiles", "profiles")
+    tour.window.close()
 
 
 if __name__ == "__main__":

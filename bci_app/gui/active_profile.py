@@ -5,6 +5,7 @@ from pathlib import Path
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.store import UserStore, users
 from bci_app.errors import BciError
+from bci_app.live.messages import Link
 from bci_app.live.session import Session
 from bci_app.settings import Settings
 
@@ -28,6 +29,8 @@ class ActiveProfile:
 
     Attributes
     ----------
+    user : str
+        The chosen name, which may be empty or have no profile yet.
     profile : Profile or None
         The same object for as long as its file is the one in use, so a change shows by identity.
     store : UserStore or None
@@ -40,33 +43,39 @@ class ActiveProfile:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._real_user = Settings.load().user
-        self._simulated_user = SIMULATED_USER
+        last_user = Settings.load().user
+        # Keyed by whether the signal is simulated.
+        self._usual_user = {True: SIMULATED_USER, False: "" if last_user == SIMULATED_USER else last_user}
         self._file: tuple[Path, int] | None = None
         self.simulated = True
+        self.user = SIMULATED_USER
         self.profile: Profile | None = None
         self.store: UserStore | None = None
         self.problem = ""
-
-    @property
-    def user(self) -> str:
-        """The name that was chosen for this kind of signal, or an empty one. It may have no profile yet."""
-        if self.simulated:
-            return self._simulated_user
-        return "" if self._real_user == SIMULATED_USER else self._real_user
 
     @property
     def locked(self) -> bool:
         """Whether something is running, so that the choice must stay."""
         return self._session.in_use
 
+    @property
+    def ready(self) -> bool:
+        """Whether there are a profile and a signal, and nothing is running."""
+        return self.profile is not None and self._session.status.link is Link.LIVE and not self.locked
+
+    @property
+    def usual_user(self) -> str:
+        """The last person whose profile suited this kind of signal, or an empty name."""
+        return self._usual_user[self.simulated]
+
     def choose(self, user: str) -> None:
         """Use this person's current profile. A real person is remembered for the next run."""
-        if self.simulated:
-            self._simulated_user = user
-        else:
-            self._real_user = user
-            Settings.change(user=user)
+        entry = UserStore(user).entry()
+        if entry.created:
+            self._usual_user[entry.simulated] = entry.user
+            if not entry.simulated:
+                Settings.change(user=entry.user)
+        self.user = entry.user
         self.reload()
 
     def follow_source(self) -> None:
@@ -74,6 +83,7 @@ class ActiveProfile:
         info = self._session.status.info
         if info and info.simulated != self.simulated:
             self.simulated = info.simulated
+            self.user = self.usual_user
             self.reload()
 
     def reload(self) -> None:
@@ -88,8 +98,9 @@ class ActiveProfile:
 
     def _load(self) -> None:
         if not self.user or not UserStore(self.user).history():
-            who = "The simulated person has" if self.simulated else "You have"
-            raise BciError(f"{who} no profile yet, so calibrate first.")
+            if self.simulated:
+                raise BciError("The simulated person has no profile yet, so calibrate first.")
+            raise BciError("Choose your profile, or calibrate if you have none.")
         store = UserStore(self.user)
         path = store.current_path()
         # A deleted person's name can be taken again, so the path alone does not tell files apart.

@@ -1,85 +1,126 @@
 """Before a calibration: who, which classes, and how to imagine a movement."""
 
-from collections.abc import Callable
-
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from bci_app.acquisition.channels import placement_advice
-from bci_app.acquisition.markers import CLASSES, parse_pairs
+from bci_app.acquisition.markers import parse_classes, parse_pairs
+from bci_app.calibration.paradigm import MOVEMENT_TASKS
 from bci_app.calibration.profiles.store import UserStore, users
 from bci_app.errors import BciError, CalibrationError
-from bci_app.gui.widgets.controls import button, card, checkbox, choice, column, label, row, say, text_field
-from bci_app.gui.widgets.score_views import titled
+from bci_app.gui.active_profile import SIMULATED_USER
+from bci_app.gui.sound import play_tone
+from bci_app.gui.widgets.controls import button, card, checkbox, choice, column, label, row, say, scrolling, text_field
+from bci_app.gui.widgets.drawing import titled
 from bci_app.live.guided_calibration import DEFAULT_CLASSES, Plan
-from bci_app.live.loop import Link, Status
-from bci_app.settings import Settings
+from bci_app.live.messages import Link, Status
 
-_LESSON = (
-    (
-        "1  Feel it, don't picture it",
-        "Squeeze your hand for real, twice. Now recall that feeling in the muscles, without moving. That is the skill.",
+_LESSON = {
+    "1  Feel it, do not picture it": (
+        "Squeeze your hand twice, if you can. Now recall that feeling in the muscles, without moving."
     ),
-    ("2  Keep it going", "When an arrow appears, repeat the imagined movement for as long as it stays: four seconds."),
-    (
-        "3  Stay still",
-        "Keep your eyes on the centre, your jaw loose and your hands in your lap. Blink during the rests.",
+    "2  If you cannot move, try to": (
+        "Really attempt the movement, even though nothing moves. That often works better than imagining it. "
+        "Do it the same way every time."
     ),
-    (
-        "4  Rest means nothing at all",
-        "At the cross, let go. It starts with 30 seconds of rest, so that doing nothing gives no command later.",
+    "3  Keep it going": (
+        "Repeat the movement in your mind for as long as its shape stays: four seconds. "
+        "The ring fills as the decoder recognises it, and may be wrong at first."
     ),
-)
+    "4  Stay still": "Keep your eyes on the shape and your jaw loose. Blink in the breaks.",
+    "5  The grey circle means rest": (
+        "Let go, and imagine nothing. This teaches the decoder when to give no command. "
+        "Near the start you close your eyes until you hear a sound."
+    ),
+}
+_EVENTS_EXAMPLE = "1=left_hand, 2=right_hand"
+
+
+def _lesson() -> QWidget:
+    tips = [column(label(title, "step"), label(text, "reading"), spacing=4) for title, text in _LESSON.items()]
+    duration = label(
+        "Two movements take 3 to 7 minutes. Calibration stops by itself once it is reliably good.", "muted"
+    )
+    lesson = column(label("How to imagine a movement", "title"), *tips, None, duration, spacing=20)
+    return card("", (scrolling(lesson), 1))
 
 
 class CalibrationSetup(QWidget):
-    def __init__(self, start: Callable[[UserStore, Plan], None]) -> None:
+    """The lesson, beside the form from which a calibration's plan is made.
+
+    Attributes
+    ----------
+    started : Signal
+        Carries the `UserStore` and the `Plan`.
+    """
+
+    started = Signal(object, object)
+
+    def __init__(self) -> None:
         super().__init__()
-        self._start = start
+        self._has_markers = False
         self.user = choice("Your name")
         self.user.setEditable(True)
-        self.user.editTextChanged.connect(self._show_user)
-        self.classes = {name: checkbox(titled(name), checked=name in DEFAULT_CLASSES) for name in CLASSES}
-        self.sound, self.full_screen = checkbox("Beep at each cue"), checkbox("Show cues full screen")
-        self.publish = checkbox("Publish cues as LSL markers")
-        self.follow = checkbox("Follow the stream's own cues", checked=True)
-        self.events = text_field("What the stream's markers mean", hint="Markers, if needed: 1=left_hand, 2=right_hand")
-        self.warning = label(kind="warning")
-        self.start_button = button("Start calibration", self.start, "primary")
-        self.add_button = button("Add a few trials to my profile", lambda: self.start(adding=True))
-        self.continue_button = button("Continue the interrupted calibration", lambda: self.start(resuming=True))
-        settings = card(
-            "Your name",
-            self.user,
-            label("Movements to imagine (two or more)", "heading"),
-            *self.classes.values(),
-            label("Cues", "heading"),
-            *(self.sound, self.full_screen, self.publish, self.follow, self.events, None, self.warning),
-            *(self.continue_button, self.add_button, self.start_button),
-            width=380,
-        )
-        tips = [column(label(title, "step"), label(text, "reading"), spacing=6) for title, text in _LESSON]
-        duration = label(
-            "Two movements take 2 to 6 minutes. Calibration stops by itself once it is reliably good.", "muted"
-        )
-        lesson = column(label("How to imagine a movement", "title"), *tips, None, duration, spacing=32)
-        lesson.setContentsMargins(20, 14, 20, 6)
-        self.setLayout(row((card("", (lesson, 1)), 1), settings))
-        self._status = Status()
+        self.user.editTextChanged.connect(lambda: self._show_user())
 
-    def refresh(self, status: Status) -> None:
-        typed = self.user.currentText() or Settings.load().user
-        if status.info and status.info.simulated != bool(self._status.info and self._status.info.simulated):
-            # The simulated person's profile must not take the place of a real one by accident.
-            typed = "simulated" if status.info.simulated else "" if typed == "simulated" else typed
+        self.classes = {
+            task.name: checkbox(titled(task), checked=task.name in DEFAULT_CLASSES) for task in MOVEMENT_TASKS
+        }
+        movements = QGridLayout()
+        for index, box in enumerate(self.classes.values()):
+            movements.addWidget(box, *divmod(index, 2))
+        self.own_classes = text_field("Classes of your own", hint="Or your own: singing, subtraction")
+        switch_hint = label("Choose just one for a switch: that one against rest.", "muted")
+
+        self.sound = checkbox("Beep at each trial")
+        self.full_screen = checkbox("Full screen")
+        self.publish = checkbox("Publish as LSL markers")
+        self.follow = checkbox("Follow the stream's own cues", checked=True)
+        self.events = text_field("What the stream's markers mean", hint=f"If needed: {_EVENTS_EXAMPLE}")
+        self.follow.toggled.connect(self.events.setEnabled)
+
+        self.warning = label(kind="warning")
+        self.continue_button = button("Continue the interrupted one", lambda: self._start(resuming=True))
+        self.add_button = button("Add trials to my profile", lambda: self._start(adding=True))
+        self.search_button = button("Find what works for me", lambda: self._start(search=True))
+        self.search_button.setToolTip("Tries left hand, right hand and feet, and keeps the best pair or a switch")
+        self.start_button = button("Start calibration", self._start, "primary")
+        self._buttons = (self.continue_button, self.add_button, self.search_button, self.start_button)
+
+        cues = (
+            row(self.sound, None, button("Try the sound", play_tone)),
+            self.full_screen,
+            self.publish,
+            self.follow,
+            self.events,
+        )
+        form = column(
+            column(label("Your name", "heading"), self.user, spacing=6),
+            column(label("What to imagine", "heading"), movements, self.own_classes, switch_hint, spacing=6),
+            column(label("Cues", "heading"), *cues, spacing=6),
+            None,
+            spacing=16,
+        )
+        self.setLayout(row((_lesson(), 1), card("", (scrolling(form), 1), self.warning, *self._buttons, width=360)))
+
+    def offer_name(self, name: str) -> None:
+        """Put a name in the field, in place of any that was typed."""
+        self.user.setEditText(name)
+
+    def show_status(self, status: Status) -> None:
+        """Offer what this signal allows."""
+        info = status.info if status.link is Link.LIVE else None
+        typed = self.user.currentText()
         self.user.clear()
-        self.user.addItems(users())
+        if info and not info.simulated:
+            self.user.addItems([name for name in users() if name != SIMULATED_USER])
         self.user.setEditText(typed)
-        self._status, info, live = status, status.info, status.link is Link.LIVE
-        for widget in (self.follow, self.events):
-            widget.setVisible(bool(info and info.has_markers))
-        say(self.warning, (placement_advice(info.channels) or "") if info and live else "Connect a signal first.")
-        for each in (self.start_button, self.add_button, self.continue_button):
-            each.setEnabled(live)
+        self._has_markers = bool(info and info.has_markers)
+        self.follow.setVisible(self._has_markers)
+        self.events.setVisible(self._has_markers)
+        say(self.warning, (placement_advice(info.channels) or "") if info else "Connect a signal first.")
+        for each in self._buttons:
+            each.setEnabled(info is not None)
         self._show_user()
 
     def _show_user(self) -> None:
@@ -90,20 +131,27 @@ class CalibrationSetup(QWidget):
         self.add_button.setVisible(bool(store and store.history()))
         self.continue_button.setVisible(bool(store and store.unfinished()))
 
-    def start(self, *, adding: bool = False, resuming: bool = False) -> None:
+    def _start(self, *, adding: bool = False, resuming: bool = False, search: bool = False) -> None:
         if not self.user.currentText().strip():
             self.user.setFocus()
             raise CalibrationError("Type your name first, so that the profile can be saved.")
-        classes = tuple(name for name, box in self.classes.items() if box.isChecked())
-        if len(classes) < 2 and not (adding or resuming):
-            raise CalibrationError("Choose two or more movements.")
-        text, info = self.events.text().strip(), self._status.info
+        following = self._has_markers and self.follow.isChecked() and not search
+        events = self.events.text().strip()
         plan = Plan(
-            () if adding else classes,
-            follow_markers=bool(info and info.has_markers and self.follow.isChecked()),
-            events=parse_pairs(text, "1=left_hand,2=right_hand") if text else {},
+            () if adding or resuming or search else self._chosen_classes(),
+            follow_markers=following,
+            events=parse_pairs(events, _EVENTS_EXAMPLE) if following and events else {},
             adding=adding,
             resuming=resuming,
+            search=search,
             publish_cues=self.publish.isChecked(),
         )
-        self._start(UserStore(self.user.currentText()), plan)
+        self.started.emit(UserStore(self.user.currentText()), plan)
+
+    def _chosen_classes(self) -> tuple[str, ...]:
+        names = [name for name, box in self.classes.items() if box.isChecked()]
+        if own := self.own_classes.text().strip():
+            names.extend(parse_classes(own))
+        if not names:
+            raise CalibrationError("Choose something to imagine, or press 'Find what works for me'.")
+        return parse_classes(names)

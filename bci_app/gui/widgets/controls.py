@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QListWidget,
     QProgressBar,
     QPushButton,
     QScrollArea,
@@ -92,6 +93,14 @@ def choice(name: str, options: Iterable[str] = ()) -> QComboBox:
     made = named(QComboBox(minimumContentsLength=8), name)
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     made.addItems(list(options))
+    return made
+
+
+def listing(name: str) -> QListWidget:
+    """Make a list whose long lines wrap."""
+    made = named(QListWidget(), name)
+    made.setWordWrap(True)
+    made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     return made
 
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from bci_app.calibration.paradigm import Task
 from bci_app.gui.theme import colours
-from bci_app.gui.widgets.drawing import Drawing, around, draw_symbol, write_fitted
+from bci_app.gui.widgets.drawing import Drawing, around, draw_symbol, write_fitted, write_message
 
 # The relative luminance of every cue's shape: that of rest's grey, which stands out on both themes.
 _LUMINANCE = 0.29
@@ -84,7 +84,7 @@ class CueView(Drawing):
         self.update()
 
     def show_message(self, message: str) -> None:
-        """Show a message in the cue's place."""
+        """Show a message in the cue's place. Its first line is large."""
         self.cue = None
         self.message = message
         self.setAccessibleDescription(message)
@@ -95,7 +95,7 @@ class CueView(Drawing):
         painter.fillRect(area, theme.card)
         unit = min(area.width() / 1.1, area.height()) / 100
         if (cue := self.cue) is None:
-            write_fitted(painter, around(area.center(), 0.9 * area.width(), area.height()), self.message, 5 * unit)
+            write_message(painter, area, self.message)
             return
         centre = area.center() - QPointF(0, 14 * unit)
         colour = equally_bright(cue.task.colour)
@@ -108,7 +108,7 @@ class CueView(Drawing):
         write_fitted(painter, line(37, 10), cue.title, 7 * unit, bold=True)
         write_fitted(painter, line(47, 10), cue.hint, 3.6 * unit)
         explanation = "" if cue.feedback is None else "The ring fills as the decoder recognises it."
-        write_fitted(painter, line(57, 8), cue.caption or explanation, 2.9 * unit, theme.muted)
+        write_fitted(painter, line(58, 11), cue.caption or explanation, max(12, 2.9 * unit), theme.muted)
         self.painted.emit()
 
 

@@ -100,6 +100,17 @@ def write_fitted(
     write(painter, area, text, size, colour, align, bold=bold)
 
 
+def write_message(painter: QPainter, area: QRectF, message: str) -> None:
+    """Paint a message in the middle of an area: its first line large, and the others under it."""
+    headline, _, detail = message.partition("\n")
+    unit = min(area.width() / 1.1, area.height()) / 100
+    upper = around(area.center() - QPointF(0, 15 * unit), 0.9 * area.width(), 30 * unit)
+    across = Qt.AlignmentFlag.AlignHCenter
+    write_fitted(painter, upper, headline, 7 * unit, align=across | Qt.AlignmentFlag.AlignBottom, bold=True)
+    lower = upper.translated(0, 33 * unit)
+    write_fitted(painter, lower, detail, max(13, 3.6 * unit), align=across | Qt.AlignmentFlag.AlignTop)
+
+
 def _choose_font(painter: QPainter, size: float, bold: bool) -> None:
     font = painter.font()
     font.setPixelSize(max(_SMALLEST_TEXT_PX, round(size)))
@@ -142,3 +153,11 @@ def _unit_outline(marker: str) -> QPolygonF:
     area = (corners.conj() * np.roll(corners, -1)).imag.sum() / 2  # the shoelace formula
     corners = corners * math.sqrt(math.pi / area)
     return QPolygonF([QPointF(corner.real, -corner.imag) for corner in corners])
+
+
+def draw_head(painter: QPainter, centre: QPointF, radius: float) -> None:
+    """Paint the outline of a head from above, with the nose at the top."""
+    ink(painter, None, colours().muted)
+    painter.drawEllipse(centre, radius, radius)
+    nose = ((-0.12, -0.99), (0, -1.11), (0.12, -0.99))
+    painter.drawPolyline([centre + QPointF(x, y) * radius for x, y in nose])
