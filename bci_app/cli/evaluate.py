@@ -2,60 +2,90 @@
 
 import json
 from argparse import Namespace
+from dataclasses import asdict
 from itertools import product
 from pathlib import Path
 
+import pandas as pd
+
 from bci_app.acquisition.channels import parse_names, standard_name
 from bci_app.acquisition.files.opening import find_recordings
+from bci_app.cli.options.shared import reading_options
 from bci_app.cli.terminal import progress_bar, show
 from bci_app.errors import BciError
+from bci_app.offline.evaluation.jobs import PEER_RECIPES, Arm, Job, Settings, plan
 from bci_app.offline.evaluation.people import download, group_by_person
+from bci_app.offline.evaluation.summary import PAPER_TABLES, check_folder, leads, summarise, write_results
+
+_NEED_OTHERS = ("leave-one-out", "transfer", "paper")
 
 
 def run(arguments: Namespace) -> None:
-    files = find_recordings(arguments.paths) + (
-        download(arguments.download, arguments.people) if arguments.download else []
-    )
+    """Score every person in every arm, resuming from the output folder, and show the summary."""
+    folder = Path(arguments.out)
+    check_folder(folder)
+    files = find_recordings(arguments.paths)
+    if arguments.download:
+        files += download(arguments.download, arguments.people)
+    elif arguments.people:
+        raise BciError("--people chooses whom to download; add --download, or name those people's files.")
     people = group_by_person(files)
-    if len(people) < (2 if arguments.protocol in ("leave-one-out", "transfer", "paper") else 1):
+    if len(people) < (2 if arguments.protocol in _NEED_OTHERS else 1):
         raise BciError(
             f"The {arguments.protocol} protocol needs more people's recordings; name files or use --download."
         )
 
+    # torch is slow to load, so mistakes are reported first.
     from bci_app.calibration.training.fine_tuning import checked_device
-    from bci_app.offline.evaluation.jobs import Job, Settings, plan
     from bci_app.offline.evaluation.running import run_all
-    from bci_app.offline.evaluation.summary import PAPER_TABLES, summarise, write_results
 
-    if arguments.protocol == "paper":
-        arms = [(protocol, "paper", norm, size) for protocol, size in PAPER_TABLES for norm in ("bn", "hn")]
-        arms += [(protocol, "default", "hn", 2) for protocol in ("later", "transfer")]
-    else:
-        arms = list(product([arguments.protocol], [arguments.recipe], arguments.norm, arguments.batch_size))
-    given = {name: value for name in ("trials", "epochs", "steps") if (value := getattr(arguments, name)) is not None}
     settings = Settings(
-        tuple((arguments.events or {}).items()),
-        tuple(standard_name(name) or name for name in parse_names(arguments.montage or ())),
+        reading=reading_options(arguments),
+        channels=tuple(standard_name(name) or name for name in parse_names(arguments.montage or ())),
+        trials=arguments.trials,
+        epochs=arguments.epochs,
+        steps=arguments.steps,
         device=arguments.device and checked_device(arguments.device),
-        **given,
     )
     jobs = [
-        Job(protocol, recipe, norm, batch_size, seed, person, teachers, settings)
+        Job(arm, seed, person, teachers, settings)
         for seed in range(arguments.seeds)
-        for protocol, recipe, norm, batch_size in arms
-        for person, teachers in plan(people, protocol, recipe)
+        for arm in _arms(arguments)
+        for person, teachers in plan(people, arm.protocol, arm.recipe)
     ]
     with progress_bar("Evaluating") as progress:
-        results = run_all(jobs, Path(arguments.out), arguments.jobs, arguments.scheduler, progress)
-    write_results(results, Path(arguments.out))
+        results = run_all(jobs, folder, arguments.jobs, arguments.scheduler, progress)
+    write_results(results, folder)
+    _show_results(arguments, results)
+
+
+def _arms(arguments: Namespace) -> list[Arm]:
+    if arguments.protocol == "paper":
+        theirs = [Arm(protocol, "paper", norm, size) for protocol, size in PAPER_TABLES for norm in ("bn", "hn")]
+        return theirs + [Arm(protocol, "default", "hn", 2) for protocol in ("later", "transfer")]
+    arms = [
+        Arm(arguments.protocol, recipe) if recipe in PEER_RECIPES else Arm(arguments.protocol, recipe, norm, size)
+        for recipe, norm, size in product(arguments.recipe, arguments.norm, arguments.batch_size)
+    ]
+    return list(dict.fromkeys(arms))
+
+
+def _show_results(arguments: Namespace, results: pd.DataFrame) -> None:
     summary = summarise(results)
-    lines = summary.to_string(index=False, float_format="%.3f", na_rep="").splitlines()
+    compared = leads(results)
+    table = summary.astype({"batch_size": object}).replace({"batch_size": {0: ""}})
+    lines = table.to_string(index=False, float_format="%.3f", na_rep="").splitlines()
+    lines += [f"{arm} leads {other} by, in points: {lead}" for arm, other, lead in compared]
     if "best_of_last_10_on_test" in summary:
         lines.append(
             "Accuracy is the final epoch's. The paper chose the best of the last 10 on the test set, which flatters."
         )
-    data = {
-        name: json.loads(frame.to_json(orient="records"))
-        for name, frame in (("summary", summary), ("results", results))
-    }
+    if unaided := sorted(set(results.person[(results.recipe == "default") & (results.start == "scratch")])):
+        lines.append(
+            f"{', '.join(unaided)} started from scratch: the shipped base has seen them and nobody else was given, "
+            "or their channels have no known positions."
+        )
+    lead_rows = [asdict(arm) | {"over": asdict(other)} | asdict(lead) for arm, other, lead in compared]
+    frames = {"summary": summary, "leads": pd.DataFrame(lead_rows), "results": results}
+    data = {name: json.loads(frame.to_json(orient="records")) for name, frame in frames.items()}
     show(arguments, data, [*lines, f"The tables and the plot are in {arguments.out}"])

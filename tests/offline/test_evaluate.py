@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 import socket
 from pathlib import Path
 
@@ -7,7 +9,8 @@ import pytest
 from support.graz_files import make_runs, write_gdf, write_labels, write_mat
 from support.signals import simulated_raw
 
-from bci_app.offline.evaluation.jobs import plan
+from bci_app.offline.evaluation import running
+from bci_app.offline.evaluation.jobs import Arm, Job, Settings, plan
 from bci_app.offline.evaluation.people import group_by_person
 
 CUES = [750 + 2000 * i for i in range(12)]
@@ -43,6 +46,7 @@ def test_each_protocol(protocol, trials, graz, evaluate, tmp_path):
     results = evaluate(graz, "--protocol", protocol)["results"]
     assert [row["trials"] for row in results] == trials
     assert protocol != "across" or min(row["accuracy"] for row in results) > 0.5
+    assert {row["start"] for row in results} == {"shipped base" if protocol in ("within", "across") else "other people"}
     assert {"results.csv", "summary.csv", "accuracy.png"} <= {path.name for path in (tmp_path / "out").iterdir()}
 
 
@@ -67,6 +71,40 @@ def test_the_papers_three_tables(graz, evaluate):
     assert len(summary) == 8 and all(row["best_of_last_10_on_test"] >= row["accuracy"] for row in paper)
 
 
+def test_peers_are_scored_beside_ours_with_paired_leads(graz, evaluate):
+    pytest.importorskip("pyriemann")
+    output = evaluate(graz, "--protocol", "across", "--recipe", "default,tangent-space,csp")
+    ours, tangent, csp = output["summary"]
+    assert tangent["accuracy"] > 0.5 and csp["recipe"] == "csp"
+    assert output["leads"][0]["over"]["recipe"] == "default"
+    assert output["leads"][0]["points"] == pytest.approx(100 * (tangent["accuracy"] - ours["accuracy"]))
+
+
+def test_a_changed_label_file_or_decoder_is_not_resumed(graz, tmp_path, monkeypatch):
+    shutil.copytree(graz, tmp_path / "copy")
+    person = group_by_person(sorted((tmp_path / "copy").glob("A01?.gdf")))[0]
+    job = Job(Arm("across", "default", "hn", 2), 0, person, (), Settings())
+    stamps = [running._work(job, tmp_path).stamp]
+    os.utime(tmp_path / "copy" / "true_labels" / "A01E.mat", (0, 0))
+    stamps.append(running._work(job, tmp_path).stamp)
+    monkeypatch.setattr(running, "decoder_stamp", lambda: "another release")
+    stamps.append(running._work(job, tmp_path).stamp)
+    assert len(set(stamps)) == 3
+
+
+def test_other_files_in_the_output_folder_are_kept(graz, refused, tmp_path):
+    (tmp_path / "results.csv").write_text("name,age\n")
+    assert "left as it is" in refused("evaluate", graz, "--out", tmp_path)
+    assert (tmp_path / "results.csv").read_text() == "name,age\n"
+    assert not (tmp_path / "parts").exists()
+
+
+def test_runs_and_sessions_are_ordered_by_number():
+    names = ["sub-1_ses-day2_run-9_eeg.edf", "sub-1_ses-day2_run-10_eeg.edf", "sub-1_ses-day10_run-1_eeg.edf"]
+    (person,) = group_by_person([Path(name) for name in sorted(names)])
+    assert [[file.name for file in day] for day in person.days] == [names[:2], names[2:]]
+
+
 def test_people_in_the_shipped_base_get_a_base_of_other_people():
     people = group_by_person([Path(f"S{number:03}R04.edf") for number in (1, 2, 3, 4, 5, 77)])
     planned = {
@@ -81,6 +119,8 @@ def test_a_dask_cluster_gives_the_same_results(graz, evaluate, cli, tmp_path):
     with LocalCluster(
         1,
         threads_per_worker=1,
+        processes=False,
+        protocol="tcp://",
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},

@@ -1,6 +1,8 @@
 """Whose files are whose, how they split into earlier and later, and where public ones come from."""
 
+import glob
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -12,12 +14,35 @@ from bci_app.errors import BciError, RecordingError
 
 @dataclass(frozen=True)
 class Person:
+    """One person's recordings.
+
+    Attributes
+    ----------
+    name : str
+    days : tuple of tuple of Path
+        Each day's files, in the order of recording.
+    """
+
     name: str
     days: tuple[tuple[Path, ...], ...]
 
     @property
     def files(self) -> tuple[Path, ...]:
+        """Every day's files."""
         return tuple(file for day in self.days for file in day)
+
+    @property
+    def training_files(self) -> tuple[Path, ...]:
+        """The files that are not kept for a test across days."""
+        return self.across_days()[0] if len(self.days) > 1 else self.files
+
+    def files_and_companions(self) -> list[Path]:
+        """Return the recordings, and the files beside them that can hold their samples, markers or labels."""
+        found = set()
+        for file in self.files:
+            pattern = glob.escape(file.stem.removesuffix("_eeg")) + "[._]*"
+            found |= {file, *file.parent.glob(pattern), *file.parent.glob(f"true_labels/{pattern}")}
+        return sorted(found)
 
     def within_a_day(self) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
         """The first day's last run is tested. A single file is given twice, and is split in time."""
@@ -33,17 +58,27 @@ class Person:
         return tuple(file for file in self.files if file not in later), later
 
 
-def _day_of(file: Path) -> tuple[int, str]:
+def _day_of(file: Path) -> tuple[bool, str]:
+    """A key that sorts days: Graz's T files before its E files, then the day's or the BIDS session's number."""
     if graz := re.match(r"[AB]\d\d(\d*)([TE])", file.name, re.IGNORECASE):
-        return int(graz[2].upper() == "E"), graz[1]
-    return 0, session[1].zfill(8) if (session := re.search(r"_ses-([^_]+)", file.name)) else ""
+        return graz[2].upper() == "E", graz[1]
+    session = re.search(r"_ses-([^_]+)", file.name)
+    return False, _numbers_padded(session[1]) if session else ""
+
+
+def _numbers_padded(name: str) -> str:
+    """Make run-10 sort after run-9."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(8), name.lower())
 
 
 def group_by_person(files: Sequence[Path]) -> list[Person]:
-    if twice := [name for name, same in groupby(sorted(file.stem for file in files)) if len(list(same)) > 1]:
-        raise BciError(f"Two files are named {twice[0]}, so one recording could be both trained and tested on.")
+    """Sort files into people and days by their names, such as ``S077R04``, ``A01T`` or ``sub-01_ses-2``."""
+    for name, count in Counter(file.stem.lower() for file in files).items():
+        if count > 1:
+            raise BciError(f"Two files are named {name}, so one recording could be both trained and tested on.")
     ordered = sorted(
-        (file.resolve() for file in files), key=lambda file: (person_of(file.name), _day_of(file), file.name)
+        (file.absolute() for file in files),
+        key=lambda file: (person_of(file.name), _day_of(file), _numbers_padded(file.name)),
     )
     return [
         Person(name, tuple(tuple(day) for _, day in groupby(own, _day_of)))
@@ -57,9 +92,8 @@ def download(dataset: str, numbers: Sequence[int]) -> list[Path]:
         if dataset == "physionet":
             from mne.datasets import eegbci
 
-            return [
-                *map(Path, eegbci.load_data(numbers or range(1, 110), [4, 8, 12], update_path=False, verbose="error"))
-            ]
+            paths = eegbci.load_data(numbers or range(1, 110), [4, 8, 12], update_path=False, verbose="error")
+            return [Path(path) for path in paths]
         from moabb.datasets import BNCI2014_001
 
         return [Path(file) for number in numbers or range(1, 10) for file in BNCI2014_001().data_path(number)]

@@ -1,18 +1,17 @@
-"""Running jobs through joblib, here or on a Dask cluster, and keeping each result as it arrives."""
+"""Running jobs through joblib, here or on a Dask cluster."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from importlib import metadata
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 from joblib import Parallel, delayed, parallel_config
 
 from bci_app.errors import BciError
-from bci_app.home import write_atomically
-from bci_app.offline.evaluation.jobs import Job, base_path, fingerprint, run_job, train_base
+from bci_app.offline.evaluation.cache import ResultCache, Work, decoder_stamp, fingerprint
+from bci_app.offline.evaluation.jobs import Job
+from bci_app.offline.evaluation.recipes import base_path, score, train_base
 
 
 @contextmanager
@@ -32,26 +31,33 @@ def _backend(scheduler: str | None) -> Iterator[None]:
         yield
 
 
-def _keyed(job: Job, folder: Path, path: Path) -> tuple[Path, dict[str, object]]:
-    return path, run_job(job, folder)
-
-
 def run_all(
     jobs: Sequence[Job], folder: Path, workers: int, scheduler: str | None, progress: Callable[[float], None]
 ) -> pd.DataFrame:
-    folder, version = folder.resolve() / "parts", metadata.version("bci-app")
-    paths = [
-        folder / f"{fingerprint((version, replace(job, teachers=())), (job.person, *job.teachers))}.json"
-        for job in jobs
-    ]
-    pending = [(job, path) for job, path in zip(jobs, paths, strict=True) if not path.exists()]
-    bases = {path: job for job, _ in pending if (path := base_path(job, folder)) and not path.exists()}
+    """Return a row for each job, computing only those that are missing or out of date.
+
+    Parameters
+    ----------
+    jobs : sequence of Job
+    folder : Path
+        Results and base models are kept in its subfolder ``parts``.
+    workers : int
+        Parallel processes; -1 is one for each core.
+    scheduler : str or None
+        The address of a Dask scheduler to run on.
+    progress : callable
+        Gets the share that is done.
+    """
+    parts = folder.resolve() / "parts"
+    cache = ResultCache(parts)
+    pieces = [_work(job, parts) for job in jobs]
+    pending = [job for job, work in zip(jobs, pieces, strict=True) if not cache.is_done(work)]
+    bases = {path: job for job in pending if (path := base_path(job, parts)) and not path.exists()}
     with _backend(scheduler):
         Parallel(workers)(delayed(train_base)(job, path) for path, job in bases.items())
-        results = Parallel(workers, return_as="generator_unordered", batch_size=1)(
-            delayed(_keyed)(job, folder, path) for job, path in pending
-        )
-        for done, (path, row) in enumerate(results, 1):
-            write_atomically(path, json.dumps(row).encode())
-            progress(done / len(pending))
-    return pd.DataFrame([json.loads(path.read_bytes()) for path in paths])
+        return pd.DataFrame(cache.run(pieces, workers, progress))
+
+
+def _work(job: Job, parts: Path) -> Work:
+    files = [file for person in (job.person, *job.teachers) for file in person.files_and_companions()]
+    return Work(fingerprint(job), fingerprint(decoder_stamp(), files), partial(score, job, parts))
