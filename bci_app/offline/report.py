@@ -5,14 +5,13 @@ import csv
 import io
 from collections.abc import Mapping
 from importlib import metadata, resources
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from bci_app.acquisition.files.opening import FilePath
 from bci_app.acquisition.markers import spoken
-from bci_app.home import write_atomically
+from bci_app.home import Kind, write_output
 from bci_app.offline.replaying import ReplayResult, Timeline
 from bci_app.palette import COLOURS, NEUTRAL
 
@@ -22,22 +21,22 @@ _MOST_POINTS = 4000
 
 
 def as_text(cell: str) -> str:
-    """Spreadsheets run a cell that starts like a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r")) else cell
+    """Return a cell that a spreadsheet shows as text. It would run one that starts like a formula."""
+    looks_like_formula = cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r"))
+    return f"'{cell}" if looks_like_formula else cell
 
 
 def write_trials(result: ReplayResult, path: FilePath) -> None:
+    """Write one CSV row for each trial: its cue, its prediction, its probabilities and its place on the map."""
+    labels = result.profile.paradigm.labels
     text = io.StringIO()
     table = csv.writer(text)
-    table.writerow(
-        ["recording", "onset_s", "label", "predicted", "rejected", *result.profile.classes, "map_x", "map_y"]
-    )
+    table.writerow(["recording", "onset_s", "label", "predicted", "rejected", *map(as_text, labels), "map_x", "map_y"])
     for trial in result.trials:
-        numbers = [f"{number:.6f}" for number in (*trial.probabilities.values(), *trial.point)]
-        table.writerow(
-            [as_text(trial.recording), trial.onset_s, trial.label, trial.predicted, trial.rejected, *numbers]
-        )
-    write_atomically(Path(path), text.getvalue().encode())
+        names = [as_text(name) for name in (trial.label or "", trial.predicted)]
+        numbers = [f"{number:.6f}" for number in (*(trial.probabilities[name] for name in labels), *trial.point)]
+        table.writerow([as_text(trial.recording), trial.onset_s, *names, trial.rejected, *numbers])
+    write_output(path, Kind.TRIAL_TABLE, text.getvalue().encode())
 
 
 def write_report(result: ReplayResult, path: FilePath, settings: Mapping[str, object] | None = None) -> None:
@@ -64,7 +63,7 @@ def write_report(result: ReplayResult, path: FilePath, settings: Mapping[str, ob
             name: metadata.version(name) for name in ("bci-app", "braindecode", "mne", "numpy", "scipy", "torch")
         },
     )
-    write_atomically(Path(path), page.encode())
+    write_output(path, Kind.REPORT, page.encode())
 
 
 def _axes(width: float, height: float, **labels: Any) -> Any:
