@@ -1,29 +1,38 @@
 """An emulation of Talk, from real trials that the decoder had not seen. None is used twice within one choice.
 
-It needs the bases that `python -m benchmarks.calibration` makes. Decoded trials are cached beside them.
+It needs the bases that `python -m benchmarks.calibration` makes. Finished people are cached beside them.
 
 Usage: BCI_APP_TEST_DATA=DIR python -m benchmarks.choosing [--jobs N] [--groups odd even 2b] [--switch]
 """
 
 import argparse
-import pickle
+from functools import partial
+from pathlib import Path
 
 import pandas as pd
-from joblib import Parallel, delayed
+
+import bci_app
+from bci_app.offline.evaluation.cache import ResultCache, Work, decoder_stamp, fingerprint
 
 from ..calibration import data
+from ..markdown import table, write_page
 from . import emulation, rounds
 
-_GRAZ_PEOPLE = range(1, 10)
+_GROUPS = ("odd", "even", "2b")
 
 
 def score(group, number, paradigm):
-    """Return one person's figures, decoding their trials unless that was done before."""
+    """Return one person's figures."""
     decode = rounds.graz if group == "2b" else rounds.physionet
-    path = data.CACHE / f"choosing-{decode.__name__}-{number}-{paradigm.replace(' ', '-')}.pickle"
-    if not path.exists():
-        path.write_bytes(pickle.dumps(decode(number, paradigm)))
-    return {"group": group, "person": number} | emulation.measure(pickle.loads(path.read_bytes()), number)
+    return {"group": group, "person": number} | emulation.measure(decode(number, paradigm), number)
+
+
+def stamp():
+    """Return a text that changes with the decoder, Talk, this benchmark and the base models."""
+    live = Path(bci_app.__file__).parent / "live"
+    code = [*Path(__file__).parent.glob("*.py"), *live.glob("choosing*"), *live.glob("talking*"), live / "waking.py"]
+    contents = [path.read_bytes() for path in sorted(code)]
+    return fingerprint((decoder_stamp(), contents), sorted(data.CACHE.glob("base-*.safetensors")))
 
 
 def summarise(people):
@@ -57,19 +66,28 @@ def summarise(people):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=-1)
-    parser.add_argument("--groups", nargs="+", choices=("odd", "even", "2b"), default=("odd", "even", "2b"))
+    parser.add_argument("--groups", nargs="+", choices=_GROUPS, default=_GROUPS)
     parser.add_argument("--switch", action="store_true", help="right hand against rest, in place of left against right")
     options = parser.parse_args()
     paradigm = "switch" if options.switch else "left against right"
+    name = "choosing-switch" if options.switch else "choosing"
     everyone = [("odd" if number % 2 else "even", number) for number in data.people()]
     # 2b has no rest, so it cannot work a switch.
-    everyone += [("2b", number) for number in _GRAZ_PEOPLE if not options.switch]
-    jobs = [delayed(score)(group, number, paradigm) for group, number in everyone if group in options.groups]
-    people = pd.DataFrame(Parallel(options.jobs)(jobs))
-    path = data.CACHE / f"choosing-{paradigm.replace(' ', '-')}-{'-'.join(options.groups)}.csv"
-    people.to_csv(path, index=False)
-    print(f"Emulation, {paradigm}. Settings were tuned on the odd-numbered people. Each person's figures: {path}")
-    print(pd.DataFrame({group: summarise(rows) for group, rows in people.groupby("group")}).round(3).to_string())
+    everyone += [("2b", number) for number in data.GRAZ_PEOPLE if not options.switch]
+    version = stamp()
+    pieces = [
+        Work(f"{group}-{number}", version, partial(score, group, number, paradigm))
+        for group, number in everyone
+        if group in options.groups
+    ]
+    people = pd.DataFrame(ResultCache(data.CACHE / name).run(pieces, options.jobs))
+    summary = pd.DataFrame({group: summarise(rows) for group, rows in people.groupby("group")}).rename_axis("figure")
+    each = people.set_index(["group", "person"]).filter(regex="^(works|rounds|yes/no:|characters|wake-up)")
+    text = (
+        "Settings were tuned on PhysioNet's odd-numbered people. A time of inf means that most tries did not finish.\n\n"
+        f"{table(summary)}\n## Each person\n\n{table(each, 2)}"
+    )
+    write_page(name, f"An emulation of Talk: {paradigm}", "benchmarks.choosing" + " --switch" * options.switch, text)
 
 
 if __name__ == "__main__":
