@@ -54,7 +54,6 @@ class Conversation:
         self._phrases_path = phrases_path(folder)
         self._vocabulary = Vocabulary(folder / "words.json")
         self._types_phrases = types_phrases
-        self._page_before_question = Page.MENU
         self._text_after_phrase: str | None = None
         self._finished_text = ""
         self.phrases = load_phrases(self._phrases_path)
@@ -88,25 +87,24 @@ class Conversation:
                 return boards.finish_board()
 
     def ask(self, question: str) -> None:
-        """Put a helper's question. Afterwards the person is back where they were."""
-        if self.page is not Page.QUESTION:
-            self._page_before_question = self.page
+        """Put a helper's question. An unfinished message is kept."""
         self.open(Page.QUESTION)
         self.question = question
-        self.said = ""
 
     def open(self, page: Page) -> None:
         """Wake, and go to a page."""
         self.page = page
         self.asleep = False
         self.notice = ""
+        # An old answer must not be taken for the answer to the next question.
+        if page in (Page.YES_NO, Page.QUESTION):
+            self.question = ""
+            self.said = ""
 
     def sleep(self) -> None:
         """Stop offering choices until the person wakes Talk again. An open question is dropped."""
         self.asleep = True
-        if self.page is Page.QUESTION:
-            self.page = self._page_before_question
-        if self.page in (Page.YES_NO, Page.FINISH):
+        if self.page in (Page.QUESTION, Page.YES_NO, Page.FINISH):
             self.page = Page.MENU
 
     def reload_phrases(self) -> None:
@@ -132,7 +130,7 @@ class Conversation:
             self.message.confirm()
         match tile.action:
             case Action.OPEN:
-                self.page = Page(tile.text)
+                self.open(Page(tile.text))
             case Action.SAY:
                 self._say_phrase(tile.text)
             case Action.CHARACTER:
@@ -155,7 +153,7 @@ class Conversation:
     def _say_phrase(self, phrase: str) -> None:
         if self.page is Page.QUESTION:
             self.said = phrase
-            self.page = self._page_before_question
+            self.page = Page.MENU
             self._text_after_phrase = None
             return
         self._say(phrase)

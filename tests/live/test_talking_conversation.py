@@ -90,13 +90,13 @@ def test_dozing_off_keeps_the_message_but_does_not_confirm_its_last_letter(conve
     assert (conversation.message.text, conversation.message.confirmed) == ("Hx", "H")
 
 
-def test_a_helpers_question_interrupts_nothing(conversation):
+def test_a_helpers_question_leaves_the_message_as_it_was(conversation):
     pick(conversation, "Letters", "H")
     conversation.ask("Are you cold?")
     assert set(conversation.board().prior) == {boards.YES, boards.NO}
     pick(conversation, "No")
     assert (conversation.question, conversation.said) == ("Are you cold?", "No")
-    assert (conversation.page, conversation.message.text) == (Page.LETTERS, "H")
+    assert (conversation.page, conversation.message.text) == (Page.MENU, "H")
 
 
 def test_an_unanswered_question_shows_no_earlier_answer(conversation):
@@ -104,6 +104,12 @@ def test_an_unanswered_question_shows_no_earlier_answer(conversation):
     conversation.ask("Are you cold?")
     conversation.choose(None)
     assert (conversation.said, conversation.notice, conversation.page) == ("", "I could not tell.", Page.MENU)
+
+
+def test_an_old_answer_leaves_the_screen_when_a_new_one_is_begun(conversation):
+    say(conversation, "yes")
+    pick(conversation, "Yes or no")
+    assert conversation.said == ""
 
 
 def test_a_phrase_can_be_added_and_taken_back_without_hands(tmp_path):
