@@ -20,6 +20,7 @@ from bci_app.gui.screens.practice import PracticeScreen
 from bci_app.gui.screens.profiles import ProfilesScreen
 from bci_app.gui.screens.replay import ReplayScreen
 from bci_app.gui.screens.screen import Screen
+from bci_app.gui.screens.talk import TalkScreen
 from bci_app.gui.sidebar import Sidebar
 from bci_app.gui.widgets.controls import button, column, label, panel, row
 from bci_app.gui.widgets.stage import Stage
@@ -66,6 +67,7 @@ class MainWindow(QWidget):
         self.connect_screen = ConnectScreen(self.session, self.active, simulated or SourceSpec())
         self.calibrate_screen = CalibrateScreen(self.session, self.active)
         self.practice_screen = PracticeScreen(self.session, self.active)
+        self.talk_screen = TalkScreen(self.session, self.active)
         self.control_screen = ControlScreen(self.session, self.active)
         self.replay_screen = ReplayScreen()
         self.profiles_screen = ProfilesScreen(self.active)
@@ -73,6 +75,7 @@ class MainWindow(QWidget):
             "Connect": self.connect_screen,
             "Calibrate": self.calibrate_screen,
             "Practice": self.practice_screen,
+            "Talk": self.talk_screen,
             "Control": self.control_screen,
             "Replay": self.replay_screen,
             "Profiles": self.profiles_screen,

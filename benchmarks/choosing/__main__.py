@@ -84,7 +84,7 @@ def main():
     summary = pd.DataFrame({group: summarise(rows) for group, rows in people.groupby("group")}).rename_axis("figure")
     each = people.set_index(["group", "person"]).filter(regex="^(works|rounds|yes/no:|characters|wake-up)")
     text = (
-        "Settings were tuned on PhysioNet's odd-numbered people. A time of inf means that most tries did not finish.\n\n"
+        "Settings were tuned on PhysioNet's odd-numbered people. A time of inf: most tries did not finish.\n\n"
         f"{table(summary)}\n## Each person\n\n{table(each, 2)}"
     )
     write_page(name, f"An emulation of Talk: {paradigm}", "benchmarks.choosing" + " --switch" * options.switch, text)

@@ -84,7 +84,7 @@ def test_edited_phrases_are_offered_at_once_and_a_bad_list_is_not_lost(opened, q
     screen.run_until(lambda state: [tile.title for tile in state.board.prior] == ["Tea", "Café & cake", "Menu"])
 
 
-def test_it_resumes_asleep_with_the_persons_own_settings(opened):
+def test_it_resumes_asleep_with_the_persons_own_settings(opened, profile):
     first = opened()
     first.look.setCurrentText("4 s")
     first.start_button.click()
@@ -93,7 +93,8 @@ def test_it_resumes_asleep_with_the_persons_own_settings(opened):
     assert screen.look.currentText() == "4 s"
     screen.resume()
     screen.run_until(lambda state: state.waking and state.waking.label)
-    assert not screen.view.grab().isNull()
+    assert screen.stage.full_screen
+    assert max(colour_counts(screen, [profile.paradigm.task(screen.view.state.waking.label).colour])) > 0.005
     assert screen.sleep_button.text() == "Wake"
     screen.sleep_button.click()
     screen.run_until(lambda state: state.cue)

@@ -124,8 +124,10 @@ class TalkScreen(Screen):
         LastSetup(self._session.spec, store.user, false_rate, OutputSettings(), "Talk").save()
 
     def resume(self) -> None:
-        """Start asleep, with the person's own settings."""
+        """Start asleep, with the person's own settings, on the full screen unless another program needs the room."""
         self.start(asleep=True)
+        if not self.typing.isChecked():
+            self.stage.enter_full_screen()
 
     def stop(self) -> None:
         """Stop. An unfinished message is kept."""
