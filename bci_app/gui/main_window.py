@@ -118,7 +118,7 @@ class MainWindow(QWidget):
         if self._resume:
             self._resumption = Resumption(self.session, self.active)
         else:
-            self.connect_screen.sources.connect_row(0)
+            self.connect_screen.sources.choose_row(0)
 
     def go_to(self, name: str) -> None:
         """Bring a screen to the front."""

@@ -75,7 +75,7 @@ class ConnectScreen(Screen):
     def _show_quality(self, info: SourceInfo | None) -> None:
         status = self._session.status
         samples = self._session.recent(_SPECTRUM_S)
-        advice = (status.reason, status.delay_note, placement_advice(info.channels)) if info else ()
+        advice = (status.reason, status.delay_note, status.marker_note, placement_advice(info.channels)) if info else ()
         say(self.advice, "\n\n".join(filter(None, advice)))
         if info is None or len(samples) < info.rate_hz:
             waiting = "Choose a source on the left." if status.link is Link.NONE else "Waiting for the signal…"
