@@ -24,7 +24,6 @@ sys.stdin.read()
 # The next two stand for other people's programs, which keep liblsl's own settings.
 THEIR_OUTLETS = """
 import sys, pylsl
-pylsl.set_config_content("[ports]\\nPortRange = 16\\n")  # as few ports as IPv6 leaves them
 outlets = [pylsl.StreamOutlet(pylsl.StreamInfo(f"theirs-{number}", source_id="x")) for number in range(20)]
 print(flush=True)
 sys.stdin.read()
@@ -92,8 +91,10 @@ def test_nothing_leaves_loopback_or_listens_until_asked(hosts, user, later, tmp_
     host = hosts[0]
     later.save(tmp_path / "cap_raw.fif")
     control = [*host, *PROGRAM, "control", "--user", user, "--stream", "cap_raw", "--json"]
-    with running(*host, *PROGRAM, "simulate", "cap_raw.fif"), running(*control) as process:
-        assert f"pid={process.pid}," not in output(*host, "ss", "--listening", "--tcp", "--processes")
+    with running(*host, *PROGRAM, "simulate", "cap_raw.fif") as sender, running(*control) as receiver:
+        listening = output(*host, "ss", "--listening", "--tcp", "--processes")
+    assert f"pid={sender.pid}," in listening
+    assert f"pid={receiver.pid}," not in listening
     assert packets_sent(host) == 0
 
 

@@ -5,7 +5,6 @@ A sound signal keeps its lag. Bursts and jitter raise it for a moment, lost samp
 rate makes it drift.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -213,12 +212,3 @@ def nearest(stamps: Samples, stamp: float) -> int:
     """Return the position of the stamp that is nearest in time."""
     after = min(int(np.searchsorted(stamps, stamp)), len(stamps) - 1)
     return after - 1 if after and stamp - stamps[after - 1] < stamps[after] - stamp else after
-
-
-def marker_texts(values: Sequence[str | float], labels: Sequence[str]) -> list[str]:
-    """Read one sample of a marker stream: text, a code, or mne-lsl's one channel per label."""
-    if isinstance(values[0], str):
-        return [values[0]] if values[0] else []
-    if len(values) > 1:
-        return [label or str(i + 1) for i, (label, value) in enumerate(zip(labels, values, strict=True)) if value]
-    return [f"{values[0]:.10g}"] if values[0] else []
