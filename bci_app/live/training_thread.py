@@ -113,7 +113,7 @@ class TrainingThread:
             elif sitting:
                 self._add_cues(calibrator, event, sitting)
                 calibrator.push(replace(event, markers=()))
-                if self._inbox.empty():
+                if self._inbox.empty() and calibrator.classes:
                     self.feedback = calibrator.feedback()
         self.outcomes = self.outcomes + finished
         usable = any(not outcome.left_out for outcome in self.outcomes)
