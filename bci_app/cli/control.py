@@ -35,9 +35,9 @@ def run(arguments: Namespace) -> None:
         hands_free=arguments.hands_free or arguments.resume,
     )
     narrator = _Narrator(profile.paradigm, setup)
-    if arguments.resume:
-        tell("Waiting for the headset. Ctrl+C stops.")
-    stream = run_control(setup.source, request, arguments.seconds, narrator, wait=arguments.resume)
+    stream = run_control(
+        setup.source, request, arguments.seconds, narrator, on_wait=narrator.wait if arguments.resume else None
+    )
     state = None
     with suppress(KeyboardInterrupt), closing(stream):
         for decision in stream:
@@ -94,6 +94,10 @@ class _Narrator:
         elif self._entered.is_set():
             self._entered.clear()
             loop.handle(Wake())
+
+    def wait(self, error: BciError) -> None:
+        """Say why control has not started yet."""
+        self._tell_trouble(BciError(f"{error} Waiting for it; Ctrl+C stops."))
 
     def _narrate(self, status: Status) -> None:
         before = self._status

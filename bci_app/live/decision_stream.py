@@ -102,14 +102,18 @@ def profile_from(profile: Profile | str | os.PathLike[str]) -> Profile:
 
 
 def run_control(
-    spec: SourceSpec, request: StartControl, seconds: float | None, on_event: Listener, wait: bool = False
+    spec: SourceSpec,
+    request: StartControl,
+    seconds: float | None,
+    on_event: Listener,
+    on_wait: Callable[[BciError], None] | None = None,
 ) -> Generator[Decision, None, None]:
     """Run a loop in this process until control stops or `seconds` have passed, and yield its decisions.
 
-    With `wait`, a source that is not there yet is waited for.
+    With `on_wait`, a source that is not there yet is waited for, and that function is told why.
     """
     messages: deque[Message] = deque()
-    loop = _connected_loop(spec, messages.append, wait)
+    loop = _connected_loop(spec, messages.append, on_wait)
     try:
         loop.handle(request)
         deadline_s = loop.clock.monotonic() + (math.inf if seconds is None else seconds)
@@ -125,13 +129,16 @@ def run_control(
         loop.close()
 
 
-def _connected_loop(spec: SourceSpec, emit: Callable[[Message], None], wait: bool) -> LiveLoop:
+def _connected_loop(
+    spec: SourceSpec, emit: Callable[[Message], None], on_wait: Callable[[BciError], None] | None
+) -> LiveLoop:
     while True:
         try:
             return LiveLoop(spec, emit)
-        except StreamError:
-            if not wait:
+        except StreamError as error:
+            if on_wait is None:
                 raise
+            on_wait(error)
             time.sleep(_RETRY_S)
 
 
