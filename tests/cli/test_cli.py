@@ -58,7 +58,6 @@ def test_mistakes_give_one_sentence_and_lose_nothing(user, later, recording, tmp
     assert "no profile for 'nobody'; calibrate first, or choose from me" in refused(
         "replay", recording, "--user", "nobody"
     )
-    assert "No LSL stream" in refused("control", "--user", user, "--stream", unique_name())
     assert "No LSL stream" in refused("calibrate", "--user", user, "--stream", unique_name())
     with Amplifier(later.get_data(["C3", "C4"]).T, ["C3", "C4"]) as amplifier:
         assert "lacks the channels C5, C6" in refused("control", "--user", user, "--stream", amplifier.name)

@@ -60,7 +60,9 @@ def test_physionet_through_mne_lsl_is_calibrated_on_then_decoded_as_replay_does(
         assert {"rest"} < {marker.text for chunk in chunks for marker in chunk.markers} <= {"rest", "T1", "T2"}
 
 
-def test_simulate_streams_and_control_commands(user, later, tmp_path, cli):
+def test_simulate_streams_and_control_commands(simulated_profile, later, tmp_path, cli):
+    user = "simulated"
+    UserStore(user).save(simulated_profile)
     later.save(path := tmp_path / "later_raw.fif")
     names = unique_name(), unique_name()
     senders = [

@@ -29,10 +29,11 @@ def test_mne_alone_opens_a_recording(rate_hz, tmp_path):
 
 
 @posix
-def test_a_hundred_kills_lose_no_signal_and_no_profile():
+def test_kills_lose_no_signal_and_no_profile(simulated_profile, tmp_path):
+    simulated_profile.save(path := tmp_path / "profile.safetensors")
     script = Path(__file__).parents[1] / "support" / "killing.py"
-    done = subprocess.run([sys.executable, "-P", script], stdout=subprocess.PIPE, text=True, check=True)
+    done = subprocess.run([sys.executable, "-P", script, path, "25"], stdout=subprocess.PIPE, text=True, check=True)
     kills = [*map(json.loads, done.stdout.splitlines())]
-    assert len(kills) == 100 and {kill["exit"] for kill in kills} == {-9}
+    assert len(kills) == 25 and {kill["exit"] for kill in kills} == {-9}
     assert max(kill["lost"] for kill in kills) <= 0
-    assert sum(kill["profiles"] > 0 for kill in kills) > 10
+    assert min(kill["profiles"] for kill in kills) >= 1

@@ -89,6 +89,21 @@ class InlineSession(Session):
         raise AssertionError("it never happened")
 
 
+class PatientSession(InlineSession):
+    """Stands in for a view's own `Session`. Any stream is the simulated person, who waits for training."""
+
+    def connect(self, spec):
+        super().connect(SourceSpec(speed=10, skill=1))
+
+    def poll(self, timeout_s=0.0):
+        for listener in self.listeners:
+            if training := getattr(getattr(listener, "__self__", None), "training", None):
+                until(lambda training=training: training.caught_up or training.ended, 120)
+        if not any(hasattr(listener, "__self__") for listener in self.listeners):
+            time.sleep(timeout_s)  # the view is waiting for a thread
+        super().poll()
+
+
 class Troubled:
     """Wraps a source, so that a test can stall it, age its samples, unplug it, or add the stream's own markers."""
 
