@@ -120,6 +120,11 @@ class UnitFinder:
         self._eeg_like_s = 0
         self._dissent: list[_Vote] = []
 
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether some second has looked like EEG in this unit."""
+        return self._eeg_like_s > 0
+
     def push(self, samples: Samples) -> float | None:
         """Take the next (samples, channels) in the source's own unit, and return `factor`."""
         if self._eeg_like_s >= _SETTLED_S:
