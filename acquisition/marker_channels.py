@@ -118,7 +118,8 @@ class MarkerReader:
 
     def _texts(self, row: NDArray[Any]) -> list[str]:
         if row.dtype.kind == "U":
-            return [str(row[0])] if row[0] else []
+            # MATLAB sends the code 1 as the text 1.000000000000000.
+            return [re.sub(r"^(-?\d+)\.0+$", r"\1", str(row[0]))] if row[0] else []
         if len(row) == 1:
             return [f"{row[0] + 0:.10g}"] if np.isfinite(row[0]) else []
         if all(self._labels):

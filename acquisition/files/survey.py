@@ -45,7 +45,11 @@ class Survey:
     marker_choices, streams, variables : tuple of str
         What the options ``markers``, ``stream`` and ``variables`` can name in this file.
     notes : tuple of str
-        What to know or to do next, as sentences.
+        What to know about the file, as sentences.
+    has_imagery : bool
+        Whether any cue starts imagery.
+    advice : str
+        Which option would give it labelled cues, if it has none.
     """
 
     name: str
@@ -64,6 +68,8 @@ class Survey:
     streams: tuple[str, ...]
     variables: tuple[str, ...]
     notes: tuple[str, ...]
+    has_imagery: bool
+    advice: str
 
     @classmethod
     def of(cls, recording: Recording) -> "Survey":
@@ -90,6 +96,8 @@ class Survey:
             streams=tuple(contents.streams),
             variables=tuple(contents.variables),
             notes=tuple(_notes(recording)),
+            has_imagery=any(cue.is_imagery for cue in recording.cues),
+            advice=_advice(recording),
         )
 
     def facts(self) -> dict[str, str]:
@@ -118,12 +126,16 @@ def _notes(recording: Recording) -> list[str]:
         notes.append("This is the simulated person, not real EEG.")
     if advice := placement_advice(recording.info.channels):
         notes.append(advice)
-    if not recording.labelled and any(cue.is_imagery for cue in recording.cues):
-        notes.append("The cues do not say their class; give the label file with --labels.")
-    elif not recording.labelled:
-        advice = events_advice(recording.unknown_markers) or "; give an events table with --labels"
-        notes.append(f"There are no imagery cues{advice}.")
     return notes
+
+
+def _advice(recording: Recording) -> str:
+    if recording.labelled:
+        return ""
+    if any(cue.is_imagery for cue in recording.cues):
+        return "The cues do not say their class; give the label file with --labels."
+    advice = events_advice(recording.unknown_markers) or "; give an events table with --labels"
+    return f"There are no imagery cues{advice}."
 
 
 def _some(names: list[str]) -> str:

@@ -113,7 +113,7 @@ def _openvibe_marks(contents: Contents, table: Table, codes: int, dates: int) ->
     code_cells = table.texts(codes)
     date_cells = table.texts(dates)
     marks = []
-    for row in np.flatnonzero(code_cells != ""):
+    for row in np.flatnonzero(code_cells != "").tolist():
         for code, date in zip(code_cells[row].split(":"), date_cells[row].split(":"), strict=True):
             clock = contents.clock
             stamp = float(date.replace(",", "."))

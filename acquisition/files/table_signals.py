@@ -33,24 +33,23 @@ def read_table_signal(path: Path, options: ReadingOptions) -> Contents:
     for column in roles:
         if options.markers and options.markers.casefold() in (table.title(column).casefold(), str(column + 1)):
             roles[column] = Role.MARKER
-    labels = _openbci_channels(table, roles) or _channels(table, roles)
+    openbci = _openbci_channels(table, roles)
+    roles |= dict.fromkeys(openbci, Role.SIGNAL)
+    labels = openbci or _channels(table, roles)
     if not labels:
         raise RecordingError(f"{path.name} has no columns of numbers, so it is not an EEG table.")
 
     timed = (times_of(table, column) for column, role in roles.items() if role is Role.TIME)
     times_s = next((each for each in timed if each is not None), None)
     rate_hz = options.rate_hz or _stated_rate(table) or _rate_from(path.name, times_s)
+    samples = np.column_stack([table.numbers(column, strict=roles[column] is Role.SIGNAL) for column in labels])
+    steps_s = np.zeros(1) if times_s is None else np.diff(times_s)
     # Where time starts again, the table holds separate trials or runs, and no single clock.
-    restarts = [] if times_s is None else np.flatnonzero(np.diff(times_s) < -GAP_S) + 1
-    samples = np.column_stack(
-        [table.numbers(column, strict=not _is_stand_in(label)) for column, label in labels.items()]
-    )
-    stamps = None if len(restarts) or times_s is None or times_s[-1] <= times_s[0] else times_s
+    restarts = bool((steps_s < -GAP_S).any())
+    stamps = times_s if steps_s.any() and not restarts else None
     contents = Contents.of_samples(path.name, samples, list(labels.values()), rate_hz, stamps=stamps)
-    if times_s is not None and len(restarts):
-        contents.gaps += [
-            contents.mark_at_row(row + 1, GAP) for row in np.flatnonzero(np.abs(np.diff(times_s)) > GAP_S)
-        ]
+    if restarts:
+        contents.gaps = [contents.mark_at_row(int(row) + 1, GAP) for row in np.flatnonzero(np.abs(steps_s) > GAP_S)]
     add_table_markers(contents, table, roles, times_s, options)
     return contents
 
@@ -88,10 +87,6 @@ def _channels(table: Table, roles: dict[int, Role]) -> dict[int, str]:
             # With this label it is never taken for a channel, but a - among the names can still skip it.
             labels[column] = f"Counter {column + 1}"
     return labels if Role.SIGNAL in roles.values() else {}
-
-
-def _is_stand_in(label: str) -> bool:
-    return label.startswith("Counter ")
 
 
 def _stated_rate(table: Table) -> float | None:

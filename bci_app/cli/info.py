@@ -16,6 +16,8 @@ def run(arguments: Namespace) -> None:
     for survey in surveys:
         facts = survey.facts()
         width = max(map(len, facts))
-        lines += ["", survey.name, *(f"  {heading:{width}}  {text}" for heading, text in facts.items()), *survey.notes]
+        lines += ["", survey.name]
+        lines += [f"  {heading:{width}}  {text}" for heading, text in facts.items()]
+        lines += [sentence for sentence in (*survey.notes, survey.advice) if sentence]
     described = [asdict(survey) for survey in surveys]
     show(arguments, described if len(described) > 1 else described[0], lines[1:])

@@ -36,7 +36,7 @@ def listed(kind: Callable[[str], Any]) -> Callable[[str], tuple[Any, ...]]:
 class Files(argparse.Action):
     """Stores file names, expanding patterns such as ``*.gdf``, which Windows shells pass on as they are."""
 
-    def __call__(self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, values: Any, *_: Any) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, values: Any, *_: Any) -> None:
         """Store a list, or one name where the argument takes one. An option that is repeated adds to its list."""
         patterns = [values] if isinstance(values, str) else values or []
         names = [name for pattern in patterns for name in _expanded(pattern)]
