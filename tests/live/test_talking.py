@@ -1,7 +1,10 @@
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
+from support.desktop import key_window, virtual_desktop
 from support.live import troubled_session
+from support.streams import until
 
 from bci_app.acquisition.chunks import Chunk
 from bci_app.acquisition.health import Health
@@ -77,6 +80,22 @@ def test_without_hands_someone_wakes_talk_spells_and_answers(start, editor, home
     editor.exit_status = 0  # Esc
     session.poll()
     assert (session.in_use, editor.closed, session.of_type(BciError)) == (False, True, [])
+
+
+def test_an_answer_is_typed_into_a_real_window(start, monkeypatch):
+    with (
+        virtual_desktop() as display,
+        key_window(display, monkeypatch) as window,
+        closing(start(typing=True)) as session,
+    ):
+        session.send(OpenPage(Page.YES_NO))
+        say(session, "no")
+        until(lambda: "-space" in window.events())
+        assert [event for event in window.events() if event[0] == "+" and "Shift" not in event] == [
+            "+N",
+            "+o",
+            "+space",
+        ]
 
 
 def test_someone_who_dozes_off_types_nothing_more_and_talk_sleeps(start, editor):

@@ -3,13 +3,14 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
 
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.scoring import Verdict
 from bci_app.control.outputs.settings import OutputSettings
 from bci_app.gui.active_profile import ActiveProfile
+from bci_app.gui.resuming import remember_setup
 from bci_app.gui.screens.screen import Screen
+from bci_app.gui.sound import play_tone
 from bci_app.gui.widgets.controls import (
     button,
     card,
@@ -27,7 +28,6 @@ from bci_app.gui.widgets.stage import Stage
 from bci_app.gui.widgets.talk_phrases import PhraseEditor
 from bci_app.gui.widgets.talk_view import TalkView
 from bci_app.live.choosing import ChoiceSettings
-from bci_app.live.last_setup import LastSetup
 from bci_app.live.messages import Link, Sleep, Wake
 from bci_app.live.session import Session
 from bci_app.live.talking import TALKING, AskQuestion, OpenPage, ReloadPhrases, StartTalking, TalkState, Wish
@@ -120,8 +120,7 @@ class TalkScreen(Screen):
         self._tell_wish()
         # Saved last, so that a full disk does not keep the person from talking.
         Preferences(look_s, confidence, typing).save(talk_folder(store))
-        false_rate = profile.thresholds.false_per_minute
-        LastSetup(self._session.spec, store.user, false_rate, OutputSettings(), "Talk").save()
+        remember_setup(self._session, self._active, "Talk", profile.thresholds.false_per_minute, OutputSettings())
 
     def resume(self) -> None:
         """Start asleep, with the person's own settings, on the full screen unless another program needs the room."""
@@ -156,7 +155,7 @@ class TalkScreen(Screen):
         if state and state.said_count > self._said_count:
             self._said_count = state.said_count
             self.wish.clear()
-            QApplication.beep()  # for a helper who is not looking
+            play_tone()  # for a helper who is not looking
         if self.busy and self._was_on_show and not self.stage.on_show:
             self._session.send(Sleep())  # nobody can follow rounds that they cannot see
         self._was_on_show = self.stage.on_show

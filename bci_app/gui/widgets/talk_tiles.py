@@ -69,5 +69,7 @@ def _draw_tile(painter: QPainter, area: QRectF, title: str, task: Task | None, i
     if task:
         draw_symbol(painter, task, symbol_at, symbol_size, _ON_COLOUR if is_now else None)
     colour = _ON_COLOUR if task and is_now else colours().text if task else colours().muted
-    size = min(short_side * 0.48, area.width() / (2.6 if len(title) <= 3 else 6.5))
+    # Titles of one kind get one size, unless they must shrink to fit: letters and yes, words, and phrases.
+    widths_in_tile = 2.6 if len(title) <= 3 else 9.5 if title.count(" ") > 2 or title[-1] in ".?!" else 7
+    size = min(short_side * 0.48, area.width() / widths_in_tile)
     write_fitted(painter, text_area, title, size, colour, bold=True)

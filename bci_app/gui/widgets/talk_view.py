@@ -99,7 +99,7 @@ def _headline(state: TalkState) -> tuple[str, str]:
         return "Your message", state.message
     if state.question and not state.said:
         return state.question, "No answer"
-    return state.question or ("You said" if state.said else ""), state.said
+    return state.question or ("You said" if state.said else state.board.page), state.said
 
 
 def _draw_words(painter: QPainter, caption: QRectF, words: QRectF, state: TalkState) -> None:
