@@ -13,7 +13,7 @@ from bci_app.acquisition.files.contents import GAP, Contents, Mark
 from bci_app.acquisition.files.marker_sources import ANNOTATIONS, add_trigger_channels
 from bci_app.acquisition.files.options import ReadingOptions
 from bci_app.acquisition.files.truncation import brainvision_shortfall, check_edf
-from bci_app.acquisition.markers import NOTE_PREFIX, REJECTED
+from bci_app.acquisition.markers import NOTE_PREFIX, REJECTED, MarkerMeanings
 from bci_app.errors import RecordingError
 
 # What MNE, EEGLAB and BrainVision call a break in the signal.
@@ -87,10 +87,19 @@ def epochs_contents(epochs: mne.BaseEpochs, options: ReadingOptions) -> Contents
         raise RecordingError("The epochs hold no trial; all were dropped.")
     names = {code: name for name, code in epochs.event_id.items()}
     meaning = options.meanings()
-    texts = [str(code) if meaning.maps(str(code)) else names[code] for code in epochs.events[:, 2]]
+    texts = [_epoch_marker(code, names[code], meaning) for code in epochs.events[:, 2]]
     contents = Contents(mne.io.RawArray(np.concatenate(trials, axis=1), epochs.info.copy()))
     contents.add_trials("events", texts, epochs.tmin)
     return contents
+
+
+def _epoch_marker(code: int, name: str, meaning: MarkerMeanings) -> str:
+    """An epoch's name may join several tags or events with slashes, of which one is its class."""
+    if meaning.maps(str(code)) and not meaning.maps(name):
+        return str(code)
+    cued = {part for part in name.split("/") if meaning.cue(part)}
+    imagery = {part for part in cued if meaning.is_imagery(meaning(part))} or cued
+    return imagery.pop() if meaning(name) is None and len(imagery) == 1 else name
 
 
 def _read_raw(path: Path) -> mne.io.BaseRaw:

@@ -1,5 +1,6 @@
 """LabRecorder's XDF files: several LSL streams, each with its own time stamps."""
 
+import gzip
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,7 +81,10 @@ def read_xdf(path: Path, options: ReadingOptions) -> Contents:
 
 
 def _load(path: Path) -> list[_Stream]:
-    found = [stream for stream in pyxdf.load_xdf(path, dejitter_timestamps=False)[0] if len(stream["time_stamps"])]
+    # Given a path, pyxdf leaves a file open that proves to be no XDF.
+    with path.open("rb") if path.suffix.lower() == ".xdf" else gzip.open(path) as file:
+        loaded, _ = pyxdf.load_xdf(file, dejitter_timestamps=False)
+    found = [stream for stream in loaded if len(stream["time_stamps"])]
     counts = Counter(_field(stream, "name") for stream in found)
     streams = []
     for stream in found:
