@@ -10,6 +10,7 @@ from support.signals import shares
 import bci_app
 from bci_app.acquisition.channels import PRESETS
 from bci_app.acquisition.files.graz import LABELS
+from bci_app.acquisition.files.recording import Recording
 
 CUES = [750 + 2000 * i + 37 * (i % 3) for i in range(12)]
 WRITERS = {"gdf": write_gdf, "mat": write_mat, "npz": write_npz}
@@ -37,26 +38,28 @@ def graz_profile(folder):
     return bci_app.calibrate(folder / "gdf" / "A04T.gdf")
 
 
-def test_three_layouts_give_the_same_trials_and_scores(folder, days, cli):
-    results = []
-    for suffix in WRITERS:
-        labels = [] if suffix == "mat" else ["--labels", folder / "labels" / "A04E.mat"]
-        results.append(json.loads(cli("replay", *sorted((folder / suffix).iterdir()), *labels, "--json")))
-    first = results[0]
-    assert [trial["label"] for trial in first["trials"]] == [LABELS[n - 1] for run in days[1] for n in run.labels]
-    assert [trial["rejected"] for trial in first["trials"]] == [bad for run in days[1] for bad in run.rejected]
-    assert first["trials"][0]["onset_s"] == (3 * 2100 + 750) / 250
-    assert (first["all_trials"]["count"], first["artefact_free"]["count"]) == (24, 20)
-    assert first["accuracy"] > 0.7
-    course = dict(first["kappa_over_time"])
+def test_three_layouts_give_the_same_signal_and_trials(folder, days):
+    gdf, mat, npz = (
+        Recording(folder / suffix / f"A04E.{suffix}", None if suffix == "mat" else folder / "labels" / "A04E.mat")
+        for suffix in WRITERS
+    )
+    assert [cue.label for cue in gdf.cues] == [LABELS[n - 1] for run in days[1] for n in run.labels]
+    assert [cue.rejected for cue in gdf.cues] == [bad for run in days[1] for bad in run.rejected]
+    assert gdf.cues[0].onset_s == (3 * 2100 + 750) / 250
+    assert gdf.gaps[0] == (2000, 2100)
+    for other in (mat, npz):
+        assert (other.cues, other.gaps, other.info.channels) == (gdf.cues, gdf.gaps, gdf.info.channels)
+        for theirs, ours in zip(other.chunks(["C3", "POz"]), gdf.chunks(["C3", "POz"]), strict=True):
+            np.testing.assert_allclose(theirs.samples, ours.samples, atol=0.01)
+
+
+def test_replay_calibrates_on_t_and_scores_e(folder, cli):
+    files = sorted((folder / "gdf").iterdir())
+    result = json.loads(cli("replay", *files, "--labels", folder / "labels" / "A04E.mat", "--json"))
+    assert (result["all_trials"]["count"], result["artefact_free"]["count"]) == (24, 20)
+    assert result["accuracy"] > 0.7
+    course = dict(result["kappa_over_time"])
     assert course[3.0] > 0.5 > course[0.0]
-    for other in results[1:]:
-        assert (other["all_trials"], other["artefact_free"]) == (first["all_trials"], first["artefact_free"])
-        for theirs, ours in zip(other["trials"], first["trials"], strict=True):
-            assert [theirs[key] for key in ("onset_s", "label", "rejected")] == [
-                ours[key] for key in ("onset_s", "label", "rejected")
-            ]
-            assert theirs["probabilities"] == pytest.approx(ours["probabilities"], abs=1e-3)
 
 
 def test_channels_and_rejected_trials(folder, graz_profile):
@@ -99,7 +102,8 @@ def test_wrong_label_files(folder, tmp_path, refused):
 def test_the_true_labels_and_cue_timing(data, tmp_path):
     true_labels, cues = data / "bciciv2a" / "true_labels", np.loadtxt(data / "bciciv2a" / "cue_samples.txt", int)
     numbers = loadmat(true_labels / "A04T.mat")["classlabel"].reshape(6, 48)
-    write_gdf(tmp_path / "A04T.gdf", make_runs(numbers, cues, 3, eye_runs=1), True)
+    eyes, first = make_runs(numbers[:1], cues, 3, eye_runs=1)
+    write_gdf(tmp_path / "A04T.gdf", [eyes, *(replace(first, labels=row.astype(int)) for row in numbers)], True)
     raw = bci_app.read_recording(tmp_path / "A04T.gdf", true_labels / "A04T.mat")
     cued = raw.annotations[np.isin(raw.annotations.description, LABELS)]
     assert list(cued.description) == [LABELS[n - 1] for n in numbers.ravel()]
