@@ -5,6 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from bci_app.acquisition.channels import placement_advice
+from bci_app.acquisition.live_markers import ANY_MARKERS
 from bci_app.acquisition.markers import events_advice
 from bci_app.calibration.profiles.store import UserStore
 from bci_app.calibration.protocol import Step, StepKind
@@ -26,12 +27,15 @@ _LESSON = (
 def calibrate_live(arguments: Namespace, store: UserStore, false_per_minute: float) -> tuple[Plan, Path]:
     """Run a calibration on a stream, and return its plan and where its profile was saved."""
     add_to = store.path_of(arguments.profile) if arguments.profile else None
-    with connected(source_spec(arguments)) as session:
-        assert session.status.info
+    # Saying what markers mean is asking to follow them, wherever they are.
+    markers = arguments.markers or (ANY_MARKERS if arguments.events else None)
+    with connected(source_spec(arguments, markers)) as session:
+        info = session.status.info
+        assert info
         plan = Plan(
             classes=arguments.classes or (),
             trial_count=arguments.trials,
-            follow_markers=session.status.info.has_markers and not (arguments.own_cues or arguments.search),
+            follow_markers=info.has_markers and not (arguments.own_cues or arguments.search),
             events=arguments.events or {},
             adding=arguments.add,
             add_to=add_to,
@@ -43,14 +47,17 @@ def calibrate_live(arguments: Namespace, store: UserStore, false_per_minute: flo
             false_per_minute=false_per_minute,
         )
         calibration = LiveCalibration(session, store, plan)
-        if advice := placement_advice(session.status.info.channels):
+        plan = calibration.plan
+        if advice := placement_advice(info.channels):
             tell(advice)
         tell("Following the stream's cues (--own-cues gives them here)." if plan.follow_markers else _LESSON)
+        if info.marker_choices and not (plan.follow_markers or arguments.own_cues or plan.search):
+            tell(f"To follow other cues, give --markers with one of: {', '.join(info.marker_choices)}.")
         tell("Ctrl+C stops and keeps the trials so far.")
         _View(session, calibration).follow()
     if calibration.path is None:
         raise CalibrationError(calibration.error)
-    return calibration.plan, calibration.path
+    return plan, calibration.path
 
 
 class _View:

@@ -13,9 +13,8 @@ from bci_app.live.session import Session
 POLL_S = 0.02
 
 
-def source_spec(arguments: Namespace) -> SourceSpec:
-    """Return the source that the options name."""
-    markers = getattr(arguments, "markers", None)
+def source_spec(arguments: Namespace, markers: str | None = None) -> SourceSpec:
+    """Return the source that the options name, with the marker stream or trigger channel that gives its cues."""
     return SourceSpec(arguments.stream, arguments.channels, markers, rename=arguments.rename_channels)
 
 
