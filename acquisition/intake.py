@@ -14,6 +14,8 @@ from bci_app.acquisition.units import UnitFinder
 
 # A marker whose stamp is further than this from the signal's is on another clock.
 _STAMP_MEMORY_S = 30
+# Time to plug in a cable or press an electrode down, yet short enough to wait for.
+_LONGEST_HOLD_S = 8
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Intake:
         self._other_clock = False
         self._unscaled: list[Chunk] = []
         self._units = UnitFinder(rate_hz)
+        self._is_holding = True
         self._ready: deque[Chunk] = deque()
 
     def push(self, samples: Samples, stamps: Samples, now_s: float, clock_offset_s: float = 0.0) -> None:
@@ -73,7 +76,7 @@ class Intake:
         samples, stamps, rows = self._bridge(samples.astype(float), stamps)
         gaps = {*self._find_gaps(stamps), *np.searchsorted(rows, unsound).tolist()}
         earlier_factor = self._units.factor
-        changed_unit = self._units.push(samples) != earlier_factor and not self._unscaled and self._stamps.count > 0
+        changed_unit = self._units.push(samples) != earlier_factor and not self._is_holding
         if changed_unit or self._arrivals.excess_rate_hz():
             gaps.add(0)
         self._stamps.extend(stamps[:, None])
@@ -105,9 +108,12 @@ class Intake:
         return replace(health, age_s=health.age_s + queued_s, markers_on_other_clock=self._other_clock)
 
     def _release_in_microvolts(self) -> None:
-        """Hold the first second back, because the unit can only be told from the signal."""
-        if self._stamps.count >= round(self._rate_hz):
-            factor = self._units.factor or 1
+        """Hold the start back, because the unit can only be told from the signal, and loud noise misleads."""
+        factor = self._units.factor or 1
+        is_doubtful = factor != 1 and not self._units.is_confirmed
+        needed_s = _LONGEST_HOLD_S if is_doubtful else 1
+        self._is_holding = self._is_holding and self._stamps.count < round(needed_s * self._rate_hz)
+        if not self._is_holding:
             self._ready.extend(replace(chunk, samples=chunk.samples * factor) for chunk in self._unscaled)
             self._unscaled.clear()
 

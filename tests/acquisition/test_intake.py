@@ -127,11 +127,15 @@ def test_many_small_losses_are_named_and_a_few_are_bridged():
 
 @pytest.mark.parametrize("unit_uv", [1, 1e6, 1e-3])
 @pytest.mark.parametrize("noise_uv", [800, 30_000])
-def test_loud_noise_at_connection_does_not_lock_the_unit(unit_uv, noise_uv):
-    noisy = eeg() + np.random.default_rng(0).normal(0, noise_uv, eeg().shape) * (TAKEN_S < 3)[:, None]
-    chunks = [read.chunk for read in reads(TAKEN_S, samples=noisy / unit_uv) if read.chunk]
-    received = np.concatenate([chunk.samples for chunk in chunks])
-    np.testing.assert_allclose(received[5 * RATE_HZ :], eeg()[5 * RATE_HZ :])
+@pytest.mark.parametrize("noise_s", [3, 20])
+def test_loud_noise_at_connection_does_not_lock_the_unit(unit_uv, noise_uv, noise_s):
+    noise = np.random.default_rng(0).normal(0, noise_uv, eeg().shape) * (noise_s > TAKEN_S)[:, None]
+    chunks = [read.chunk for read in reads(TAKEN_S, samples=(eeg() + noise) / unit_uv) if read.chunk]
+    # Short noise is waited out. After long noise the unit is corrected, and the signal starts afresh.
+    starts = np.cumsum([0, *(len(chunk.samples) for chunk in chunks)])
+    start = max((at for at, chunk in zip(starts, chunks, strict=False) if chunk.after_gap), default=0)
+    assert start == 0 if noise_s == 3 else start < 22.1 * RATE_HZ
+    np.testing.assert_allclose(np.concatenate([chunk.samples for chunk in chunks])[start:], (eeg() + noise)[start:])
 
 
 @pytest.mark.parametrize("clock_s", [START_S, 1.7e9])
