@@ -197,7 +197,10 @@ class _TextCues:
         elif cue.phase is Phase.WAITING:
             self._lines.append(f"Rest for a moment: the signal is {cue.signal}.")
         else:
-            self._lines += ["", f"Round {cue.number}. Find your answer, and do what stands beside it from NOW on."]
+            self._lines += [
+                "",
+                f"Round {cue.number}. Relax and find your answer. Do what stands beside it from NOW on.",
+            ]
             width = max(len(str(option)) for option in self._options)
             for option in self._options:
                 task = self._paradigm.task(cue.label_for(option) or "")

@@ -50,10 +50,10 @@ def summarise(people):
         figures[f"{test}: people right 9 times in 10"] = (right >= 0.9).sum()
         figures[f"{test}: ... within a minute each"] = (people[f"{test}: right within a minute"] >= 0.9).sum()
         figures[f"{test}: seconds, median person with 'works'"] = works[f"{test}: seconds"].median()
-    for name in people.filter(regex="^(answered by luck|false wakes)"):
+    for name in people.filter(regex="^(answered by luck|dozing|false wakes)"):
         figures[f"{name}: mean"] = people[name].mean()
         figures[f"{name}: worst person"] = people[name].max()
-    for name in people.filter(["rounds right", "characters a minute", "wake-up: seconds"]):
+    for name in people.filter(["rounds right", "characters a minute", "wake-up: seconds", "seconds until asleep"]):
         for statistic in ("median", "min", "max"):
             figures[f"{name}: {statistic} with 'works'"] = works[name].agg(statistic)
     if "wake-up: seconds" in people:

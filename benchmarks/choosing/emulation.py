@@ -17,6 +17,7 @@ from bci_app.live.waking import PAUSE_S, WakeEvidence
 from .rounds import UNBROKEN_REST
 
 QUESTIONS = 100
+IDLE_CHOICES = 40
 WAKE_UPS = 30
 REST_HOURS = 24
 # The most rounds that always fit in about a minute.
@@ -48,7 +49,7 @@ class Deck:
         return self._piles[label].pop() if self._piles[label] else None
 
 
-def choose(person, options, doing, random, **settings):
+def choose(person, options, doing, random, reuse=False, **settings):
     """Play one choice, in which the person does `doing(groups)` in each round.
 
     Returns the answer, the seconds with every pause, and whether their trials ran out, which gives no answer.
@@ -57,7 +58,12 @@ def choose(person, options, doing, random, **settings):
     deck = Deck(person, random)
     seconds = reading_time_s(len(chooser.options)) - DEFAULT_LOOK_S
     while not chooser.done:
-        if (drawn := deck.draw(doing(chooser.groups))) is None:
+        label = doing(chooser.groups)
+        drawn = deck.draw(label)
+        if drawn is None and reuse and any(each.believed is not None for each in person.rounds[label]):
+            deck = Deck(person, random)
+            continue
+        if drawn is None:
             return None, seconds, True
         seconds += DEFAULT_LOOK_S + drawn.duration_s
         if drawn.believed is not None:
@@ -87,22 +93,51 @@ def questions(person, random):
 
 
 def not_trying(person, random):
-    """Count the answers to yes or no when the rounds have nothing to do with the groups."""
+    """Count the answers to yes or no when the rounds have nothing to do with the groups.
+
+    Here trials are used again once they run out, since stopping early would flatter the result.
+    """
     labels = person.profile.paradigm.labels
-    behaviours = {
-        "shuffled labels": lambda groups: labels[random.integers(len(labels))],
-        "always one class": lambda groups: labels[0],
-        "pauses": lambda groups: REST,
-        UNBROKEN_REST: lambda groups: UNBROKEN_REST,
+
+    def shuffled(groups):
+        return labels[random.integers(len(labels))]
+
+    tests = {
+        "shuffled labels": (shuffled, {}),
+        "shuffled labels, ten rounds": (shuffled, {"max_rounds": ROUNDS_IN_A_MINUTE}),
+        "shuffled labels, prior of 99 to 1": (shuffled, {"prior": [99, 1]}),
+        "always one class": (lambda groups: labels[0], {}),
+        "pauses": (lambda groups: REST, {}),
+        UNBROKEN_REST: (lambda groups: UNBROKEN_REST, {}),
     }
-    tests = {"": {}, ", ten rounds": {"max_rounds": ROUNDS_IN_A_MINUTE}, ", prior of 99 to 1": {"prior": [99, 1]}}
     row = {}
-    for behaviour, doing in behaviours.items():
+    for name, (doing, settings) in tests.items():
         if doing({}) in person.rounds:
-            for name, settings in tests.items():
-                answers = [choose(person, range(2), doing, random, **settings)[0] for _ in range(QUESTIONS)]
-                row[f"answered by luck: {behaviour}{name}"] = np.mean([answer is not None for answer in answers])
+            answers = [choose(person, range(2), doing, random, reuse=True, **settings)[0] for _ in range(IDLE_CHOICES)]
+            row[f"answered by luck: {name}"] = np.mean([answer is not None for answer in answers])
     return row
+
+
+def dozing(person, random):
+    """Rest on the letter board until Talk sleeps, and see whether anything was shown or could have been typed."""
+    if REST not in person.rounds:
+        return {}
+    outcomes = []
+    with tempfile.TemporaryDirectory() as folder:
+        conversation = Conversation(Path(folder))
+        for _ in range(IDLE_CHOICES):
+            conversation.message.clear()
+            conversation.open(Page.LETTERS)
+            written = conversation.written
+            seconds = 0.0
+            while not conversation.asleep:
+                prior = conversation.board().prior
+                tile, taken_s, _ = choose(person, list(prior), lambda groups: REST, random, reuse=True, prior=prior)
+                conversation.choose(tile)
+                seconds += taken_s
+            outcomes.append((bool(conversation.message.text), conversation.written != written, seconds))
+    shown, typed, seconds = np.mean(outcomes, axis=0)
+    return {"dozing: something is shown": shown, "dozing: something is typed": typed, "seconds until asleep": seconds}
 
 
 def wake_up(person, random):
@@ -187,6 +222,6 @@ def measure(person, seed):
         for side, label in enumerate(labels)
     ]
     row = {"works": person.works, "rounds right": np.mean(right)}
-    for part in (questions, not_trying, waking, spelling):
+    for part in (questions, not_trying, dozing, waking, spelling):
         row |= part(person, np.random.default_rng(seed))
     return row
