@@ -70,6 +70,10 @@ def _style_sheet(t: Theme) -> str:
         QLabel[kind=step] {{ font-size: 18px; font-weight: 600; color: {t.accent}; }}
         QLabel[kind=reading] {{ font-size: 16px; }}
         QLabel[kind=figure] {{ font-size: 24px; font-weight: 600; }}
+        QLabel[kind=banner] {{
+            background: {t.warning}; color: {t.card}; font-size: 18px; font-weight: 600;
+            border-radius: 7px; padding: 8px;
+        }}
         QLabel[kind=muted] {{ color: {t.muted}; }}
         QLabel[kind=warning] {{ color: {t.warning}; font-weight: 600; }}
         QPushButton {{ background: {t.card}; border: 1px solid {t.line}; border-radius: 7px; padding: 7px 14px; }}
@@ -88,7 +92,10 @@ def _style_sheet(t: Theme) -> str:
         QCheckBox:focus {{ color: {t.accent}; text-decoration: underline; }}
         QComboBox {{ min-height: 26px; }}
         QListWidget, QTableWidget {{ border: 1px solid {t.line}; border-radius: 6px; }}
-        QListWidget::item {{ padding: 7px; }}
+        QListWidget::item {{ padding: 7px; border: 2px solid transparent; }}
+        QListWidget::item:selected {{ background: {t.accent}; color: {t.card}; }}
+        QListWidget::item:focus {{ border-color: {t.text}; }}
+        QListWidget {{ outline: none; }}
         QProgressBar {{ background: {t.line}; border: none; border-radius: 4px; max-height: 8px; }}
         QProgressBar::chunk {{ background: {t.accent}; border-radius: 4px; }}
     """

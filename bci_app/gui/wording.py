@@ -70,6 +70,13 @@ def describe_link(status: Status) -> str:
     return f"{_LINK_SIGNS.get(status.link, '▲')} {status.link.capitalize()}"
 
 
+def describe_sleep(status: Status) -> str:
+    """Say that control waits to be woken, if it does."""
+    if status.asleep:
+        return "Asleep: no commands are sent"
+    return "The keys are off since the signal dropped out" if status.keys_need_arming else ""
+
+
 def why_no_commands(status: Status, decision: Decision | None) -> str:
     """Say what keeps control from giving commands at this moment, or nothing if it can give them."""
     if status.link is not Link.LIVE:

@@ -55,7 +55,7 @@ class CalibrationResult(QWidget):
         words = column(self.headline, self.summary, self.expectation, self.news, self.findings, self.notes, None)
         what_next = (label("What next", "heading"), self.advice, self._button_column, self.again_button)
         verdict = card("", (scrolling(words), 1), *what_next, width=360)
-        key = label("Imagery lowers the power near C3, Cz or C4. A change at the rim is eyes or jaw.", "muted")
+        key = label("Against the other trials. Imagery shows near C3, Cz or C4; the rim is eyes or jaw.", "muted")
         details = column(
             (card(CONFUSION_TITLE, (self.confusion, 1)), 2),
             (card("Where your rhythm changed", (self.scalp, 1), key), 3),

@@ -13,12 +13,12 @@ from bci_app.gui.cues import cue_for
 from bci_app.gui.resuming import remember_setup
 from bci_app.gui.screens.control_settings import ControlSettings
 from bci_app.gui.screens.screen import Screen
-from bci_app.gui.widgets.controls import button, card, column, retitle, row, scrolling
+from bci_app.gui.widgets.controls import button, card, column, label, retitle, row, say, scrolling
 from bci_app.gui.widgets.cue_view import Cue, CueView
 from bci_app.gui.widgets.evidence_bars import EvidenceBars
 from bci_app.gui.widgets.map_view import MapView
 from bci_app.gui.widgets.stage import Stage
-from bci_app.gui.wording import why_no_commands
+from bci_app.gui.wording import describe_sleep, why_no_commands
 from bci_app.live.last_setup import LastSetup
 from bci_app.live.messages import CONTROLLING, SetFalseRate, Sleep, Wake, WakeCue
 from bci_app.live.session import Session
@@ -51,9 +51,10 @@ class ControlScreen(Screen):
         self.command.setAccessibleName("The command")
         self.command.installEventFilter(self)
         self.stage = Stage(self.command)
+        self.banner = label(kind="banner")
         self.bars = EvidenceBars()
         self.map = MapView("The map of your trials appears here.")
-        now = card("", (self.stage, 1), self.bars)
+        now = card("", self.banner, (self.stage, 1), self.bars)
         self.setLayout(row(settings, (now, 5), (card("You, among your trials", (self.map, 1)), 3)))
 
     @property
@@ -88,6 +89,8 @@ class ControlScreen(Screen):
             self.bars.show_profile(self._profile.with_false_rate(false_per_minute))
         if self.busy:
             self._session.send(SetFalseRate(false_per_minute))
+            if self.settings.outputs.keys.isChecked():
+                self.command.setFocus()  # or the arrow keys that commands press would move the slider
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Let each class's own key tell the simulated person what to imagine."""
@@ -116,6 +119,7 @@ class ControlScreen(Screen):
             return
         self._follow_profile()
         self.settings.tick(self.busy)
+        say(self.banner, describe_sleep(self._session.status))
         self._show_command()
         self.bars.show_decision(self._session.decision)
         self.map.show_live(self._session.map_point)
@@ -136,8 +140,7 @@ class ControlScreen(Screen):
         if self._waiting_to_wake:
             wake = self._session.latest(WakeCue) or WakeCue(REST, 0.0, is_trial=False)
             step = Step(wake.label, 0.0, StepKind.TRIAL if wake.is_trial else StepKind.BREAK)
-            state = "Asleep" if status.asleep else "Keys are off after a dropout"
-            caption = f"{state}. To wake, follow these cues until the ring is full."
+            caption = "To wake control, follow these cues until the ring is full."
             self.command.show_cue(replace(cue_for(step, paradigm, 0.0, None), feedback=wake.progress, caption=caption))
             return
         task = paradigm.task(decision.command or REST)

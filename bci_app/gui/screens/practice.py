@@ -1,19 +1,23 @@
 """Practice: rounds of steering a cursor, and the returning user's one-minute check."""
 
+from datetime import date
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedLayout
 
 from bci_app.errors import BciError
 from bci_app.gui.active_profile import ActiveProfile
 from bci_app.gui.screens.screen import Screen
-from bci_app.gui.widgets.controls import button, card, checkbox, column, label, panel, row
+from bci_app.gui.widgets.controls import button, card, checkbox, column, label, panel, restyle, row, scrolling
 from bci_app.gui.widgets.figures import Figures
 from bci_app.gui.widgets.practice_view import PracticeView
 from bci_app.gui.widgets.profile_chooser import ProfileChooser
+from bci_app.gui.widgets.progress_charts import ProgressCharts
 from bci_app.gui.widgets.stage import Stage
 from bci_app.gui.wording import practice_figures
 from bci_app.live.guided_practice import LivePractice
 from bci_app.live.messages import Link
+from bci_app.live.progress import days
 from bci_app.live.session import Session
 
 _INTRODUCTION = (
@@ -49,11 +53,11 @@ class PracticeScreen(Screen):
 
         self.chooser = ProfileChooser(active)
         self.full_screen = checkbox("Full screen (F11)")
-        self.calibrate_button = button("Calibrate", lambda: self.go_to.emit("Calibrate"))
+        self.calibrate_button = button("Calibrate", lambda: self.go_to.emit("Calibrate"), "primary")
         self.check_button = button("One-minute check", lambda: self.start(check=True))
         self.start_button = button("Start practice", self.start, "primary")
         check_hint = label("Back on another day? The check tells whether your profile still works.", "muted")
-        buttons = (check_hint, self.check_button, self.calibrate_button, self.start_button)
+        buttons = (check_hint, self.check_button, self.start_button, self.calibrate_button)
         self._choices = card("Profile", self.chooser, self.full_screen, None, *buttons, width=280)
 
         self.headline = label(kind="title")
@@ -61,16 +65,17 @@ class PracticeScreen(Screen):
         self.text = label(kind="reading")
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.next_button = button("Next: control", lambda: self.go_to.emit("Control"))
-        words = column(self.headline, self.figures, (self.text, 1), row(None, self.next_button), spacing=24)
-        self.words = panel(words, margin=20)
+        words = column(self.headline, self.figures, (self.text, 1), row(None, self.next_button), spacing=20)
+        self.progress = ProgressCharts()
+        self.words = panel(column((card("", (scrolling(words), 1)), 5), (self.progress, 3)))
         self.field = PracticeView()
         self.stage = Stage(self.field)
         actions = row(button("Full screen (F11)", self.stage.toggle), None, button("End now", self.stop))
-        self.playing = panel(column((self.stage, 1), actions))
+        self.playing = card("", (self.stage, 1), actions)
         self.pages = QStackedLayout()
         self.pages.addWidget(self.words)
         self.pages.addWidget(self.playing)
-        self.setLayout(row(self._choices, (card("", (self.pages, 1)), 1)))
+        self.setLayout(row(self._choices, (self.pages, 1)))
         self._introduce()
 
     @property
@@ -121,6 +126,12 @@ class PracticeScreen(Screen):
         self.figures.hide()
         self.next_button.hide()
         self.text.setText(_INTRODUCTION)
+        history = days(self._active.store) if self._active.store else []
+        self.progress.show_days(history)
+        returning = bool(history) and history[-1].date < date.today()
+        restyle(self.check_button, "primary" if returning else "")
+        restyle(self.start_button, "" if returning else "primary")
+        self.calibrate_button.setVisible(self._active.profile is None)
 
     def _conclude(self, practice: LivePractice) -> None:
         self.practice = None
@@ -133,6 +144,7 @@ class PracticeScreen(Screen):
             check_headline = _CHECK_HEADLINES[practice.summary.still_works]
             self.headline.setText(check_headline if self._checking else "Practice is over")
             self.next_button.setVisible(practice.summary.still_works is not False)
+            self.calibrate_button.setVisible(practice.summary.still_works is False)
             self.figures.show_figures(practice_figures(practice.summary))
             self.figures.show()
             self.text.setText("\n\n".join(practice.summary.lines))

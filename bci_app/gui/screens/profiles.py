@@ -11,8 +11,8 @@ from bci_app.calibration.profiles.store import UserStore, users
 from bci_app.errors import BciError
 from bci_app.gui.active_profile import ActiveProfile
 from bci_app.gui.screens.screen import Screen
-from bci_app.gui.widgets.controls import button, card, column, label, listing, panel, row
-from bci_app.gui.widgets.score_plots import DailyPlot
+from bci_app.gui.widgets.controls import button, card, column, label, listing, row
+from bci_app.gui.widgets.progress_charts import ProgressCharts
 from bci_app.gui.widgets.task_bar import TaskBar
 from bci_app.gui.wording import describe_entry
 from bci_app.home import Kind, check_output, home
@@ -41,14 +41,7 @@ class ProfilesScreen(Screen):
         self.delete_button = button("Delete this person…", self._delete)
         people = card("People", (self.people, 1), self.import_button, self.bids_button, self.delete_button, width=250)
 
-        self.accuracy = DailyPlot("Accuracy on each day", 100, "%")
-        self.speed = DailyPlot("Bits a minute on each day")
-        self.progress = panel(
-            row(
-                (card("Trials right, day by day", (self.accuracy, 1)), 1),
-                (card("Bits a minute in practice", (self.speed, 1)), 1),
-            )
-        )
+        self.progress = ProgressCharts()
         self.history = listing("Calibrations, newest first")
         self.task = TaskBar()
         self.status = label(kind="muted")
@@ -100,11 +93,7 @@ class ProfilesScreen(Screen):
         self.history.addItems([describe_entry(entry) for entry in entries])
         self.history.setCurrentRow(next((row for row, entry in enumerate(entries) if entry.current), 0))
 
-        history = days(store) if store else []
-        dates = [day.date for day in history]
-        self.progress.setVisible(bool(history))
-        self.accuracy.show_days(dates, [100 * day.accuracy for day in history])
-        self.speed.show_days(dates, [day.bits_per_minute for day in history])
+        self.progress.show_days(days(store) if store else [])
 
         recordings = len(store.recorded()) if store else 0
         nobody = "Nobody has calibrated yet. Calibrate, or import a profile."

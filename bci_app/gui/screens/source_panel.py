@@ -135,7 +135,7 @@ class SourcePanel(QWidget):
         self.marking.offer(candidates, self._session.spec.markers)
 
     def _list_sources(self) -> None:
-        texts = [f"{SIMULATED}\nTo try everything without a headset"]
+        texts = [f"{SIMULATED}\nNeeds no headset"]
         for stream in self._signals:
             texts.append(f"{stream.name}\n{stream.channel_count} channels, {stream.rate_hz:g} Hz, {stream.host}")
         texts.append("A board, directly…\nOpenBCI, Unicorn and others")

@@ -37,7 +37,7 @@ def named(widget: W, name: str) -> W:
 
 
 def label(text: str = "", kind: str = "", *, wrap: bool = True) -> QLabel:
-    """Make a plain-text label. `kind` picks a style of the theme: title, heading, step, reading, muted or warning."""
+    """Make a plain-text label. `kind` is a style of the theme: title, heading, figure, muted, warning and others."""
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("kind", kind)
     return made

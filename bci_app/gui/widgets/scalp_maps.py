@@ -1,5 +1,7 @@
 """Where on the head each class changes the rhythm."""
 
+import math
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter, QPainterPath
@@ -20,6 +22,7 @@ _PIXELS = 48
 _PATCH_VARIANCE = 0.035
 _CAPTION_PX = 34
 _SCALE_PX = 22
+_MOST_IN_ONE_ROW = 4
 
 
 def _picture(places: Samples, changes: Samples) -> QImage:
@@ -58,14 +61,17 @@ class ScalpMaps(Drawing):
         if not self._maps:
             write(painter, area, self._instead, colour=colours().muted)
             return
-        width = area.width() / len(self._maps)
-        height = area.height() - _CAPTION_PX - _SCALE_PX
-        radius = min(width / 2.2, height / 2.2)
+        rows = 1 if len(self._maps) <= _MOST_IN_ONE_ROW else 2
+        columns = math.ceil(len(self._maps) / rows)
+        width = area.width() / columns
+        height = (area.height() - _SCALE_PX) / rows
+        radius = min(width, height - _CAPTION_PX) / 2.2
         for index, (change, picture) in enumerate(self._maps):
-            centre = QPointF((index + 0.5) * width, height / 2 + 0.06 * radius)
+            row, column = divmod(index, columns)
+            centre = QPointF((column + 0.5) * width, (row + 0.5) * height - _CAPTION_PX / 2 + 0.06 * radius)
             self._draw_map(painter, picture, centre, radius)
-            caption = QRectF(index * width + 2, centre.y() + radius + 2, width - 4, _CAPTION_PX - 2)
-            write_fitted(painter, caption, str(change), 12)
+            caption = QRectF(column * width + 2, centre.y() + radius + 2, width - 4, _CAPTION_PX - 2)
+            write_fitted(painter, caption, str(change).replace(": ", "\n"), 12)
         _draw_scale(painter, QRectF(0, area.bottom() - _SCALE_PX, area.width(), _SCALE_PX))
 
     def _draw_map(self, painter: QPainter, picture: QImage, centre: QPointF, radius: float) -> None:

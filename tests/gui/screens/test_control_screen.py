@@ -22,7 +22,7 @@ def test_keys_steer_the_simulated_person_and_the_bars_explain_each_command(
     assert screen.bars.threshold == simulated_profile.with_false_rate(0.25).thresholds.start
 
     click(screen.sleep_button)
-    wait(lambda: screen.command.cue and "Asleep" in screen.command.cue.caption)
+    wait(lambda: "Asleep" in screen.banner.text() and screen.command.cue and "To wake" in screen.command.cue.caption)
     click(screen.sleep_button)
     wait(lambda: not window.session.status.asleep)
     click(window.sidebar.stop_button)

@@ -23,7 +23,7 @@ def test_the_selected_calibration_is_the_one_exported_and_used(simulated_profile
     UserStore("simulated").save(replace(simulated_profile, created=LATER))
     window.go_to("Profiles")
     assert "(in use)" in screen.history.currentItem().text()
-    assert list(screen.accuracy.curve.getData()[1])[-1] == pytest.approx(100 * simulated_profile.accuracy)
+    assert list(screen.progress.accuracy.curve.getData()[1])[-1] == pytest.approx(100 * simulated_profile.accuracy)
     screen.history.setCurrentRow(1)
     choose_file(tmp_path / "exported.safetensors")
     click(screen.export_button)
