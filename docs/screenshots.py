@@ -26,8 +26,9 @@ from bci_app.gui.application import errors_shown_in  # noqa: E402
 from bci_app.gui.main_window import MainWindow  # noqa: E402
 from bci_app.gui.screens import source_panel  # noqa: E402
 from bci_app.gui.theme import DARK, LIGHT, apply_theme  # noqa: E402
+from bci_app.live.talking_boards import Page  # noqa: E402
 
-PUBLISHED = ("connect", "calibrate", "result", "practice", "control", "replay")
+PUBLISHED = ("connect", "calibrate", "result", "practice", "talk", "control", "replay")
 PATIENCE_S = 600
 SPEED = 15
 
@@ -105,6 +106,16 @@ class Tour:
         self.until(lambda: not screen.busy)
         self.shoot("practice-summary")
 
+    def talk(self):
+        screen = self.window.talk_screen
+        self.visit("Talk", "talk-ready")
+        screen.wish.setText("i need water")
+        screen.page_buttons[Page.LETTERS].click()
+        self.until(lambda: (state := screen.view.state) and len(state.message) > 3 and state.cue.phase == "looking")
+        self.shoot("talk")
+        self.window.stop()
+        self.until(lambda: not screen.busy)
+
     def control(self):
         screen = self.window.control_screen
         self.window.go_to("Control")
@@ -160,6 +171,7 @@ def main(folder, dark, everything):
         tour.first_look()
         tour.calibrate()
         tour.practise()
+        tour.talk()
         tour.control()
         tour.replay()
         if everything:
