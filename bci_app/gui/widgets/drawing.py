@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen, QPolygonF, QTransform
 from PySide6.QtWidgets import QWidget
 
 from bci_app.calibration.paradigm import Task
@@ -93,7 +93,7 @@ def write_fitted(
     """Paint text as `write` does, but smaller if that is what it takes to fit `area`."""
     while size > _SMALLEST_TEXT_PX:
         _choose_font(painter, size, bold)
-        needed = painter.boundingRect(area, int(align) | int(Qt.TextFlag.TextWordWrap), text)
+        needed = QFontMetricsF(painter.font()).boundingRect(area, int(align) | int(Qt.TextFlag.TextWordWrap), text)
         if needed.width() <= area.width() and needed.height() <= area.height():
             break
         size *= 0.92
