@@ -142,11 +142,11 @@ class Message:
         """Accept the newest change."""
         self.confirmed = self.text
 
-    def clear(self) -> None:
-        """Start a new message."""
+    def start(self, text: str = "") -> None:
+        """Start a new message, or go back to a finished one."""
         self._history.clear()
-        self.text = ""
-        self.confirmed = ""
+        self.text = text
+        self.confirmed = text
 
     def save(self) -> None:
         """Keep the message in its file."""

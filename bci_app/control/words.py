@@ -72,9 +72,18 @@ class Vocabulary:
 
     def learn(self, message: str) -> None:
         """Count the words of a finished message, and save the counts."""
+        self._count(message, 1)
+
+    def forget(self, message: str) -> None:
+        """Undo `learn`, for a message that was taken back."""
+        self._count(message, -1)
+
+    def _count(self, message: str, change: int) -> None:
         for sentence in sentences_of(message):
             for previous, word in zip(["", *sentence], sentence, strict=False):
-                self._followers.setdefault(previous, Counter())[word] += 1
+                self._followers.setdefault(previous, Counter())[word] += change
+        # Unary plus drops the counts that are no longer positive.
+        self._followers = {previous: +followers for previous, followers in self._followers.items() if +followers}
         self._index()
         if self._path:
             # Sorted, so that the file does not keep the order in which things were said.

@@ -138,7 +138,9 @@ class Choosing(Decoding):
             return None
         rounds = self._rounds
         number = self.chooser.rounds + 1
-        return RoundCue(number, self.chooser.groups, rounds.phase, rounds.signal, rounds.time_left, self.chooser.progress)
+        return RoundCue(
+            number, self.chooser.groups, rounds.phase, rounds.signal, rounds.time_left, self.chooser.progress
+        )
 
     def simulate_wanting(self, option: object) -> None:
         """Have the simulated person vote for an option, or rest if it is not on offer."""

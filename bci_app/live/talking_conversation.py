@@ -55,7 +55,8 @@ class Conversation:
         self._vocabulary = Vocabulary(folder / "words.json")
         self._types_phrases = types_phrases
         self._text_after_phrase: str | None = None
-        self._finished_text = ""
+        self._finished_messages: list[str] = []
+        self._said_a_message = False
         self.phrases = load_phrases(self._phrases_path)
         self.message = Message(folder / "message.json")
         self.page = Page.MENU
@@ -68,7 +69,8 @@ class Conversation:
     @property
     def written(self) -> str:
         """All that may be typed: this sitting's finished messages, and the confirmed part of the present one."""
-        return self._finished_text + self.message.confirmed
+        finished = (f"{text} " if text[-1:].strip() else text for text in self._finished_messages)
+        return "".join(finished) + self.message.confirmed
 
     def board(self) -> Board:
         """Return the tiles for the next choice."""
@@ -152,9 +154,7 @@ class Conversation:
 
     def _say_phrase(self, phrase: str) -> None:
         if self.page is Page.QUESTION:
-            self.said = phrase
-            self.page = Page.MENU
-            self._text_after_phrase = None
+            self._say(phrase, self.question)
             return
         self._say(phrase)
         if self._types_phrases:
@@ -162,17 +162,19 @@ class Conversation:
             self.message.confirm()
             self._text_after_phrase = self.message.text
 
-    def _say(self, text: str) -> None:
-        self.question = ""
+    def _say(self, text: str, question: str = "") -> None:
+        self.question = question
         self.said = text
         self.page = Page.MENU
         self._text_after_phrase = None
+        self._said_a_message = False
 
     def _finish_message(self) -> None:
         text = self.message.text
         self._say(" ".join(text.split()))
-        self._finished_text += f"{text} " if text[-1:].strip() else text
-        self.message.clear()
+        self._finished_messages.append(text)
+        self._said_a_message = True
+        self.message.start()
         self._vocabulary.learn(text)
 
     def _keep_as_phrase(self) -> None:
@@ -183,10 +185,17 @@ class Conversation:
         self.notice = "It is now among the phrases."
 
     def _take_back(self) -> None:
-        self.notice = f"Taken back: {self.said}" if self.said else "There is nothing to take back."
-        if self._text_after_phrase == self.message.text:
+        if not self.said:
+            raise BciError("There is nothing to take back.")
+        self.notice = f"Taken back: {self.said}"
+        was_typed = self._text_after_phrase == self.message.text
+        can_go_on = self._said_a_message and not self.message.text
+        self._say("")
+        if was_typed:
             self.message.undo()
             self.message.confirm()
-        self._text_after_phrase = None
-        self.question = ""
-        self.said = ""
+        elif can_go_on:
+            # A message is many minutes of work, so a Done that came too early must not cost it.
+            self.message.start(self._finished_messages.pop())
+            self.page = Page.LETTERS
+            self._vocabulary.forget(self.message.text)

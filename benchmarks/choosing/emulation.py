@@ -126,7 +126,7 @@ def dozing(person, random):
     with tempfile.TemporaryDirectory() as folder:
         conversation = Conversation(Path(folder))
         for _ in range(IDLE_CHOICES):
-            conversation.message.clear()
+            conversation.message.start()
             conversation.open(Page.LETTERS)
             written = conversation.written
             seconds = 0.0

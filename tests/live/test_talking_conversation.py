@@ -112,6 +112,16 @@ def test_an_old_answer_leaves_the_screen_when_a_new_one_is_begun(conversation):
     assert conversation.said == ""
 
 
+def test_a_message_that_was_finished_too_early_is_taken_back_and_unlearnt(conversation, tmp_path):
+    pick(conversation, "Letters", "Z", "Q", "Done")
+    assert conversation.written == "Zq "
+    pick(conversation, "Take back")
+    assert (conversation.page, conversation.message.text, conversation.written) == (Page.LETTERS, "Zq", "Zq")
+    assert (tmp_path / "talk" / "words.json").read_text() == "{}"
+    pick(conversation, "Menu", "Take back")
+    assert conversation.notice == "There is nothing to take back."
+
+
 def test_a_phrase_can_be_added_and_taken_back_without_hands(tmp_path):
     conversation = Conversation(tmp_path, types_phrases=True)
     pick(conversation, "Letters", "T", "V", "Keep as phrase", "Done", "Phrases", "Tv")
