@@ -51,6 +51,11 @@ class Playback:
             signals.append(np.concatenate([chunk.samples.astype(np.float32) for chunk in recording.chunks(channels)]))
         return cls(result, channels, signals)
 
+    @property
+    def lacks_meanings(self) -> bool:
+        """Whether there is no trial, but there are markers that might have been cues."""
+        return not self.result.trials and any(timeline.unknown_markers for timeline in self.result.timelines)
+
     def page(self, file: int, time_s: float) -> tuple[tuple[float, float], Samples]:
         """Return the start and end of the page that holds a moment, and its samples."""
         timeline = self.result.timelines[file]

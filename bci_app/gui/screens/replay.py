@@ -2,18 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QStackedLayout, QWidget
 
 from bci_app.acquisition.files.formats import SUFFIXES
 from bci_app.acquisition.files.recording import open_recordings
+from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.store import UserStore
+from bci_app.errors import BciError
 from bci_app.gui.active_profile import calibrated_users
 from bci_app.gui.playback import Playback
 from bci_app.gui.screens.replay_results import ReplayResults
 from bci_app.gui.screens.screen import Screen
 from bci_app.gui.widgets.controls import button, card, choice, column, label, row
+from bci_app.gui.widgets.file_help import FileHelp
 from bci_app.gui.widgets.task_bar import TaskBar
 from bci_app.home import Kind, check_output
 from bci_app.offline.replaying import ReplayResult
@@ -28,7 +32,7 @@ _SELF_SCORING_HINT = (
 
 
 class ReplayScreen(Screen):
-    """Opens files and runs the replay; `ReplayResults` shows it.
+    """Opens files and runs the replay. `ReplayResults` shows it, or `FileHelp` asks for what the files do not say.
 
     Attributes
     ----------
@@ -39,23 +43,28 @@ class ReplayScreen(Screen):
         super().__init__()
         self.result: ReplayResult | None = None
         self._files: list[str] = []
+        self._options: dict[str, Any] = {}
 
         open_button = button("Open…", self._ask_for_files)
         self.decoder = choice("Whose decoder", [_SELF_SCORING])
-        self.decoder.setMinimumContentsLength(22)
+        self.decoder.setMinimumWidth(220)
         self.decoder.activated.connect(lambda: self._run())
         self.trials_button = button(
             "Export trials…", lambda: self._export("trials.csv", Kind.TRIAL_TABLE, write_trials)
         )
         self.report_button = button("Export report…", lambda: self._export("report.html", Kind.REPORT, write_report))
+        self.details_button = button("File details", self._show_help)
         self.saved = label(kind="muted")
-        tools = row(open_button, self.decoder, (self.saved, 1), self.trials_button, self.report_button, spacing=8)
+        exports = (self.trials_button, self.report_button)
+        tools = row(open_button, self.details_button, self.decoder, (self.saved, 1), *exports, spacing=8)
         self.task = TaskBar()
 
         self.welcome = self._welcome()
+        self.help = FileHelp()
+        self.help.accepted.connect(self._take_choices)
         self.results = ReplayResults()
         self.pages = QStackedLayout()
-        for page in (self.welcome, self.results):
+        for page in (self.welcome, self.help, self.results):
             self.pages.addWidget(page)
         self.setLayout(column(tools, self.task, (self.pages, 1)))
 
@@ -82,6 +91,7 @@ class ReplayScreen(Screen):
     def tick(self) -> None:
         self.task.tick()
         self.results.player.tick()
+        self.details_button.setEnabled(bool(self._files))
         for each in (self.trials_button, self.report_button):
             each.setEnabled(self.result is not None)
 
@@ -94,23 +104,51 @@ class ReplayScreen(Screen):
         """Replay these files, in the order of their names."""
         if files:
             self._files = sorted(files)
+            self._options = {}
+            self.help.reset()
             self._run()
+
+    def _profile(self) -> Profile | None:
+        return UserStore(self.decoder.currentText()).load() if self.decoder.currentIndex() else None
+
+    def _show_help(self, problem: str = "") -> None:
+        self.stop()
+        profile = self._profile()
+        self.help.show_files(self._files, problem, profile.classes if profile else ())
+        self.pages.setCurrentWidget(self.help)
+
+    def _take_choices(self) -> None:
+        self._options = self.help.options()
+        self._run()
 
     def _run(self) -> None:
         if not (files := self._files):
             return
-        profile = UserStore(self.decoder.currentText()).load() if self.decoder.currentIndex() else None
+        profile = self._profile()
+        options = self._options | ({"classes": profile.classes} if profile else {})
 
-        def work(progress: Callable[[float], None]) -> Playback:
-            recordings = open_recordings(files, classes=profile.classes if profile else None)
-            return Playback.of(recordings, profile, progress)
+        def work(progress: Callable[[float], None]) -> Playback | BciError:
+            try:
+                return Playback.of(open_recordings(files, **options), profile, progress)
+            except BciError as error:
+                return error
 
         self.stop()
         self.result = None
         self.saved.clear()
         self.pages.setCurrentWidget(self.welcome)
         doing = "Replaying" if profile else "Calibrating and replaying"
-        self.task.start(f"{doing} {Path(files[-1]).name}", work, self._show)
+        self.task.start(f"{doing} {Path(files[-1]).name}", work, self._conclude)
+
+    def _conclude(self, outcome: Playback | BciError) -> None:
+        if isinstance(outcome, BciError):
+            if not all(Path(file).exists() for file in self._files):
+                raise outcome
+            self._show_help(str(outcome))
+        elif outcome.lacks_meanings and not self._options:
+            self._show_help()
+        else:
+            self._show(outcome)
 
     def _show(self, playback: Playback) -> None:
         self.result = playback.result

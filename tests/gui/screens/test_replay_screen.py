@@ -55,3 +55,22 @@ def test_a_missing_file_is_named_as_plain_text(window, tmp_path, wait):
     drop(window, tmp_path / "<b>missing.edf")
     wait(window.alert.isVisible)
     assert "<b>missing.edf does not exist" in window.message.text()
+
+
+def test_unknown_markers_are_asked_about_and_then_scored(user, window, later, tmp_path, wait, click):
+    screen = window.replay_screen
+    coded = later.copy()
+    coded.annotations.rename({"left_hand": "11", "right_hand": "22"})
+    coded.save(tmp_path / "coded_raw.fif")
+    window.go_to("Replay")
+    screen.decoder.setCurrentText(user)
+    drop(window, tmp_path / "coded_raw.fif")
+    wait(lambda: screen.help.isVisible() and screen.help.surveys)
+    for marker, meaning in (("11", "left_hand"), ("22", "right_hand")):
+        box = screen.help.marker_map.boxes[marker]
+        box.setCurrentIndex(box.findData(meaning))
+        box.activated.emit(box.currentIndex())
+        wait(lambda: not screen.help.busy)
+    click(screen.help.accept_button)
+    result = wait(lambda: screen.result)
+    assert result.all_trials.count == 12 and result.accuracy > 0.8
