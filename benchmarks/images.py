@@ -5,11 +5,13 @@ Usage: python -m benchmarks.images --networks lenet --batch-sizes 2 16 --epochs 
 
 import argparse
 import gzip
+import sys
 import time
 from functools import partial
 from itertools import islice, product
 from pathlib import Path
 
+import pandas as pd
 import torch
 import torchvision
 from torch import nn
@@ -18,23 +20,28 @@ from torch.nn import functional
 from bci_app.calibration.training.fine_tuning import checked_device
 from bci_app.models import HabituationNorm
 
+from .markdown import table, write_page
 from .speed.networks import activation_megabytes
 
 DEBIAN_FASHION = Path("/usr/share/datasets/fashion-mnist")
 
 
 class BatchNorm(nn.BatchNorm2d):
+    """Batch normalisation for convolutions and dense layers alike."""
+
     def _check_input_dim(self, x):
-        """Serves dense layers too."""
+        """Accept any shape."""
 
 
 class BatchRenorm(BatchNorm):
     """Ioffe's batch renormalisation, whose limits open up over the first 5,000 steps."""
 
     def forward(self, x):
+        """Normalise by the batch's moments, then correct towards the running ones."""
         if not self.training:
             return super().forward(x)
-        shape, ramp = (-1,) + (1,) * (x.ndim - 2), min(1.0, int(self.num_batches_tracked) / 5000)
+        shape = (-1,) + (1,) * (x.ndim - 2)
+        ramp = min(1.0, int(self.num_batches_tracked) / 5000)
         with torch.no_grad():
             variance, mean = torch.var_mean(x, [0, *range(2, x.ndim)], correction=0)
             deviation = (self.running_var + self.eps).sqrt()
@@ -59,6 +66,7 @@ NORMS = {
 
 
 def lenet(norm):
+    """LeNet-5, with the paper's sigmoids."""
     layers = [nn.Conv2d(3, 6, 5), norm(6), nn.Sigmoid(), nn.MaxPool2d(2), nn.Conv2d(6, 16, 5), norm(16), nn.Sigmoid()]
     layers += [nn.MaxPool2d(2), nn.Flatten(), nn.Linear(400, 120), norm(120), nn.Sigmoid()]
     return nn.Sequential(*layers, nn.Linear(120, 84), norm(84), nn.Sigmoid(), nn.Linear(84, 10))
@@ -95,23 +103,30 @@ def load(name, folder, train):
 
 
 def run(network, train, test, batch_size, steps, device):
+    """Train for this many steps, and return the test accuracy. `train` and `test` are (images, labels)."""
+    train_images, train_labels = train
+    test_images, test_labels = test
     optimiser = torch.optim.Adam(network.to(device).parameters(), 1e-3, fused=True)
     batches = (
         batch
         for _ in range(steps)
-        for batch in torch.randperm(len(train[1])).split(batch_size)
+        for batch in torch.randperm(len(train_labels)).split(batch_size)
         if len(batch) == batch_size
     )
     for batch in islice(batches, steps):
         optimiser.zero_grad()
-        functional.cross_entropy(network(train[0][batch].to(device) / 255), train[1][batch].to(device)).backward()
+        logits = network(train_images[batch].to(device) / 255)
+        functional.cross_entropy(logits, train_labels[batch].to(device)).backward()
         optimiser.step()
     with torch.no_grad():
-        predicted = torch.cat([network.eval()(part.to(device) / 255).argmax(1).cpu() for part in test[0].split(100)])
-    return (predicted == test[1]).float().mean().item()
+        predicted = torch.cat(
+            [network.eval()(part.to(device) / 255).argmax(1).cpu() for part in test_images.split(100)]
+        )
+    return (predicted == test_labels).float().mean().item()
 
 
-if __name__ == "__main__":
+def main():
+    """Train every combination that the options name."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dataset", choices=("fashion-mnist", "cifar10"), default="fashion-mnist")
     parser.add_argument("--networks", nargs="+", choices=NETWORKS, default=list(NETWORKS))
@@ -122,15 +137,23 @@ if __name__ == "__main__":
     parser.add_argument("--data", default=Path(__file__).parent / "cache")
     parser.add_argument("--device")
     options = parser.parse_args()
-    train, test = (
-        load(options.dataset, options.data, True),
-        [part[: options.test_images] for part in load(options.dataset, options.data, False)],
-    )
-    print("| Network | Batch | Norm | Steps | Test accuracy | Activations | CPU time |\n" + "| --- " * 7 + "|")
+    train = load(options.dataset, options.data, True)
+    test = [part[: options.test_images] for part in load(options.dataset, options.data, False)]
+    images, _ = train
+    rows = []
     for name, batch_size, norm in product(options.networks, options.batch_sizes, options.norms):
         torch.manual_seed(0)
-        megabytes = activation_megabytes(NETWORKS[name](NORMS[norm]), train[0][:batch_size] / 255)
-        steps, started = round(options.epochs * len(train[1]) / batch_size), time.process_time()
+        megabytes = activation_megabytes(NETWORKS[name](NORMS[norm]), images[:batch_size] / 255)
+        steps = round(options.epochs * len(images) / batch_size)
+        started_s = time.process_time()
         accuracy = run(NETWORKS[name](NORMS[norm]), train, test, batch_size, steps, checked_device(options.device))
-        cells = name, batch_size, norm, steps, f"{accuracy:.3f}", f"{megabytes:.2f} MB"
-        print("|", " | ".join(map(str, cells)), f"| {time.process_time() - started:.0f} s |", flush=True)
+        row = {"Network": name, "Batch": batch_size, "Norm": norm, "Steps": steps, "Test accuracy": accuracy}
+        rows.append(row | {"Activations (MB)": megabytes, "CPU (s)": round(time.process_time() - started_s)})
+        print(rows[-1], flush=True)
+    text = table(pd.DataFrame(rows).set_index(["Network", "Batch", "Norm"]))
+    command = " ".join(["benchmarks.images", *sys.argv[1:]])
+    write_page("-".join([options.dataset, *options.networks]), "The image study", command, text)
+
+
+if __name__ == "__main__":
+    main()

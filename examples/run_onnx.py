@@ -5,6 +5,7 @@ The signal is (samples, channels) in microvolts, in the order and at the rate th
 """
 
 import json
+import math
 import sys
 from pathlib import Path
 
@@ -12,12 +13,18 @@ import numpy as np
 import onnxruntime
 from scipy import signal
 
-model, samples = Path(sys.argv[1]), np.load(sys.argv[2])
-chain = json.loads(model.with_suffix(".json").read_text())
-taps, up, down = (chain["resample"][key] for key in ("taps", "up", "down"))
+model = Path(sys.argv[1])
+samples = np.load(sys.argv[2])
+chain = json.loads(model.with_suffix(".json").read_text(encoding="utf-8"))
 
-resampled = signal.upfirdn(taps, samples - samples[0], up, down, axis=0)[: -(-len(samples) * up // down)]
-aligned = (signal.sosfilt(chain["band_pass"], resampled, axis=0) @ chain["whitening"]).astype(np.float32)
+# Resample to the network's 100 Hz. Taking away the first sample keeps an amplifier's offset from ringing.
+resampling = chain["resample"]
+length = math.ceil(len(samples) * resampling["up"] / resampling["down"])
+resampled = signal.upfirdn(resampling["taps"], samples - samples[0], resampling["up"], resampling["down"], axis=0)
+
+# Keep the mu and beta rhythms, then align the channels as they were at calibration.
+filtered = signal.sosfilt(chain["band_pass"], resampled[:length], axis=0)
+aligned = (filtered @ chain["whitening"]).astype(np.float32)
 
 session = onnxruntime.InferenceSession(model)
 for end in range(chain["window"], len(aligned) + 1, chain["stride"]):

@@ -4,19 +4,38 @@ import os
 import sys
 import tempfile
 
+from ..markdown import RESULTS, write_page
 from . import commands, latency, networks
+from .timing import HEADER
 
-PARTS = [
-    *(networks.training, networks.norm, networks.update, networks.replay, networks.maps),
-    *(latency.live, latency.under_load, commands.whole_command, commands.accuracy, commands.start_up, commands.scaling),
-]
+_BESIDE_A_PEER = (
+    networks.training,
+    networks.norm,
+    networks.update,
+    networks.replay,
+    networks.maps,
+    latency.live,
+    latency.under_load,
+    commands.whole_command,
+    commands.accuracy,
+    commands.start_up,
+)
+PARTS = {part.__name__: part for part in (*_BESIDE_A_PEER, commands.scaling)}
+
+
+def main(names):
+    """Run the named parts, or all, each in an empty data folder, and write a page for each."""
+    if unknown := [name for name in names if name not in PARTS]:
+        sys.exit(f"{unknown[0]} is not one of the parts {', '.join(PARTS)}.")
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    for name in names or PARTS:
+        with tempfile.TemporaryDirectory() as home:
+            os.environ["BCI_APP_HOME"] = home
+            rows = list(PARTS[name]())
+        header = HEADER if PARTS[name] in _BESIDE_A_PEER else commands.SCALING_HEADER
+        text = "".join(f"{line}\n" for line in (header, *rows))
+        write_page(name, f"Speed: {name.replace('_', ' ')}", f"benchmarks.speed {name}", text, RESULTS / "speed")
+
 
 if __name__ == "__main__":
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    print("| Work | Peer | Peer's | Ours | Ratio | Target |\n| --- | --- | --- | --- | --- | --- |")
-    for part in (part for part in PARTS if part.__name__ in sys.argv[1:] or not sys.argv[1:]):
-        if part is commands.scaling:
-            print("\n| Work | Tiny | Usual | Ten times |\n| --- | --- | --- | --- |")
-        with tempfile.TemporaryDirectory() as os.environ["BCI_APP_HOME"]:
-            for row in part():
-                print(row, flush=True)
+    main(sys.argv[1:])

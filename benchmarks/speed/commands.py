@@ -3,6 +3,8 @@
 import json
 import os
 import sys
+import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +13,13 @@ import bci_app
 from bci_app.acquisition.files.recording import Recording
 from bci_app.calibration.profiles.store import UserStore
 
-from ..calibration.data import graz_day
-from .inputs import GRAZ_CLASSES, profile_for, saved, simulated
+from ..calibration.data import GRAZ_PEOPLE, graz_day
+from .inputs import GRAZ_CLASSES, profile_for, simulated
 from .timing import PROGRAM, Row, output, seconds, side_by_side
 
+SCALING_HEADER = "| Work | Tiny | Usual | Ten times |\n| --- | --- | --- | --- |"
 _RECIPE = [sys.executable, Path(__file__).with_name("stock_recipe.py")]
+_RECIPE_NAME = "braindecode's tutorial recipe"
 _FIRST_PAINT = """
 import os
 from bci_app.cli import main
@@ -32,93 +36,88 @@ print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 
 
-def _folder():
-    return Path(os.environ["BCI_APP_HOME"])
+def _saved(raw, name):
+    path = Path(os.environ["BCI_APP_HOME"]) / f"{name}_raw.fif"
+    raw.save(path, verbose="error")
+    return path
 
 
 def start_up():
+    """Yield how long the program takes to answer, beside importing braindecode alone."""
     works = {
         "`--help`": [*PROGRAM, "--help"],
         "`streams`": [*PROGRAM, "streams"],
         "The window's first paint": [sys.executable, "-c", _FIRST_PAINT],
     }
     commands = [[sys.executable, "-c", "import braindecode"], *works.values()]
-    theirs, *ours = side_by_side(*(lambda command=command: output(*command) for command in commands), rounds=3)
-    for work, time_ms in zip(works, ours, strict=True):
-        yield Row(work, "`import braindecode`", theirs / 1000, time_ms / 1000, "s", 3)
+    theirs_ms, *ours_ms = side_by_side(*(partial(output, *command) for command in commands), rounds=3)
+    for work, time_ms in zip(works, ours_ms, strict=True):
+        yield Row(work, "`import braindecode`", theirs_ms / 1000, time_ms / 1000, "s")
 
 
 def whole_command():
-    files = [
-        saved(simulated(288, classes=GRAZ_CLASSES, seed=seed, skill=0.3), _folder() / f"day{seed}_raw.fif")
-        for seed in (1, 2)
-    ]
-    theirs, ours = (
-        seconds(lambda: output(*_RECIPE, *files)),
-        seconds(lambda: output(*PROGRAM, "replay", *files, "--split")),
-    )
-    yield Row(
-        "Calibrate on 288 trials and score another file, whole command",
-        "braindecode's tutorial recipe",
-        theirs,
-        ours,
-        "s",
-        10,
-    )
+    """Yield the time to calibrate on a file of 2a's size and score another."""
+    files = [_saved(simulated(288, classes=GRAZ_CLASSES, seed=seed, skill=0.3), f"day{seed}") for seed in (1, 2)]
+    theirs = seconds(partial(output, *_RECIPE, *files))
+    ours = seconds(partial(output, *PROGRAM, "replay", *files, "--split"))
+    yield Row("Calibrate on 288 trials and score another file, whole command", _RECIPE_NAME, theirs, ours, "s")
 
 
 def accuracy():
-    """The same two commands on real EEG: 2b, days 1 to 3 against days 4 and 5. Needs BCI_APP_TEST_DATA."""
-    scores = []
-    for person in range(1, 10) if "BCI_APP_TEST_DATA" in os.environ else ():
-        days = [
-            str(saved(Recording(graz_day(person, day)).raw, _folder() / f"B0{person}0{day}_raw.fif"))
-            for day in range(1, 6)
-        ]
-        ours = bci_app.replay(days[3:], bci_app.calibrate(days[:3])).accuracy
-        scores.append((float(output(*_RECIPE, ",".join(days[:3]), ",".join(days[3:]))), ours))
-    if scores:
-        yield Row(
-            "Errors of those two on 2b", "braindecode's tutorial recipe", *100 * (1 - np.mean(scores, axis=0)), "%", 1
-        )
+    """Yield the errors of the same two on real EEG: 2b, days 1 to 3 against 4 and 5. Needs BCI_APP_TEST_DATA."""
+    if "BCI_APP_TEST_DATA" not in os.environ:
+        return
+    theirs = []
+    ours = []
+    for person in GRAZ_PEOPLE:
+        days = [str(_saved(Recording(graz_day(person, day)).raw, f"B0{person}0{day}")) for day in range(1, 6)]
+        theirs.append(float(output(*_RECIPE, ",".join(days[:3]), ",".join(days[3:]))))
+        ours.append(bci_app.replay(days[3:], bci_app.calibrate(days[:3])).accuracy)
+    yield Row("Errors of those two on 2b", _RECIPE_NAME, 100 * (1 - np.mean(theirs)), 100 * (1 - np.mean(ours)), "%")
 
 
 def scaling():
     """Yield a Markdown row for each command: tiny, usual and ten times the usual input."""
     UserStore("22").save(profile_for(22))
+    files = {count: _saved(simulated(count), count) for count in (4, 300, 3000, 3360)}
+    cells = [_measured("calibrate", "--user", files[count].stem, files[count]) for count in (4, 300, 3000)]
+    yield _row("`calibrate`: 4, 300 and 3,000 trials", cells)
 
-    def cell(*arguments):
-        lines = []
-        time_s = seconds(lambda: lines.extend(output(sys.executable, "-c", _MEASURED, *arguments).splitlines()))
-        return f"{time_s:.1f} s, {int(lines[-1]) / 1024:.0f} MB"
+    lengths = [files[count] for count in (4, 300, 3360)]
+    replay = partial(_measured, "replay", "--user", "22")
+    yield _row("`replay`: 40 s, 38 minutes and 7 hours", [replay(file) for file in lengths])
+    cells = [replay(file, "--report", f"{file}.html", "--csv", f"{file}.csv") for file in lengths]
+    yield _row("The same with `--report` and `--csv`", cells)
+    yield _row("The same in the window, until drawn", [_in_window("replay", file) for file in lengths])
 
-    def row(work, cells):
-        return f"| {work} | {' | '.join(cells)} |"
+    widths = [_saved(simulated(40, count), f"{count}-channels") for count in (3, 22, 256)]
+    cells = [_measured("calibrate", "--user", file.stem, file) for file in widths]
+    yield _row("`calibrate` on 40 trials: 3, 22 and 256 channels", cells)
+    yield _row("`replay` of those 5 minutes", [_measured("replay", "--user", file.stem, file) for file in widths])
+    cells = [_measured("export", "--user", file.stem, f"{file}.onnx") for file in widths]
+    yield _row("`export` of those profiles", cells)
 
-    files = [saved(simulated(count), _folder() / f"{count}_raw.fif") for count in (4, 300, 3000, 3360)]
-    yield row("`calibrate`: 4, 300 and 3,000 trials", [cell("calibrate", "--user", f.stem, f) for f in files[:3]])
-    lengths = files[0], files[1], files[3]
-    yield row("`replay`: 40 s, 38 minutes and 7 hours", [cell("replay", "--user", "22", f) for f in lengths])
-    yield row(
-        "The same with `--report` and `--csv`",
-        [cell("replay", "--user", "22", f, "--report", f"{f}.html", "--csv", f"{f}.csv") for f in lengths],
-    )
-    yield row("The same in the window, until drawn", [_in_window("replay", f) for f in lengths])
-    wide = {count: saved(simulated(40, count), _folder() / f"{count}-channels_raw.fif") for count in (3, 22, 256)}
-    yield row(
-        "`calibrate` on 40 trials: 3, 22 and 256 channels",
-        [cell("calibrate", "--user", f.stem, f) for f in wide.values()],
-    )
-    yield row("`replay` of those 5 minutes", [cell("replay", "--user", f.stem, f) for f in wide.values()])
-    yield row("`export` of those profiles", [cell("export", "--user", f.stem, f"{f}.onnx") for f in wide.values()])
-    listed, shown = [], []
+    listed = []
+    shown = []
     for count in (8, 20, 200):
-        for number in range(len(json.loads(output(*PROGRAM, "profiles", "--json"))), count):
+        stored = len(json.loads(output(*PROGRAM, "profiles", "--json")))
+        for number in range(stored, count):
             UserStore(f"person {number}").save(profile_for(22))
-        listed.append(cell("profiles"))
+        listed.append(_measured("profiles"))
         shown.append(_in_window("people"))
-    yield row("`profiles`: 8, 20 and 200 people", listed)
-    yield row("Visiting all five screens with those", shown)
+    yield _row("`profiles`: 8, 20 and 200 people", listed)
+    yield _row("Visiting every screen with those", shown)
+
+
+def _row(work, cells):
+    return f"| {work} | {' | '.join(cells)} |"
+
+
+def _measured(*arguments):
+    """Run a command, and return its time and peak memory."""
+    started = time.perf_counter()
+    kilobytes = int(output(sys.executable, "-c", _MEASURED, *arguments).splitlines()[-1])
+    return f"{time.perf_counter() - started:.1f} s, {kilobytes / 1024:.0f} MB"
 
 
 def _in_window(*arguments):

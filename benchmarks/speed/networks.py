@@ -19,6 +19,7 @@ from .inputs import profile_for, simulated
 from .timing import Row, seconds, side_by_side
 
 STOCK = "braindecode"
+_TIMED_WINDOWS = 1024
 
 
 def activation_megabytes(network, x):
@@ -35,74 +36,89 @@ def activation_megabytes(network, x):
     return sum(size for address, size in kept.items() if address not in given) / 1e6
 
 
+def _training_step(network, optimiser, signals, targets):
+    optimiser.zero_grad()
+    functional.cross_entropy(network(signals), targets).backward()
+    optimiser.step()
+
+
 def training():
-    usual = [(22, 1125, batch, 10) for batch in (2, 8, 60)]
-    others = [(channels, 1125, 8, 4) for channels in (3, 8, 64)] + [(22, length, 8, 4) for length in (250, 500, 2500)]
-    for channels, length, batch, target in usual + others:
-        x, y = torch.randn(batch, channels, length), torch.randint(4, (batch,))
+    """Yield the time of one AdamW step for each shape, and the activation memory for 2a's."""
+    usual = [(22, 1125, batch) for batch in (2, 8, 60)]
+    other_widths = [(channels, 1125, 8) for channels in (3, 8, 64)]
+    other_lengths = [(22, length, 8) for length in (250, 500, 2500)]
+    for channels, length, batch in usual + other_widths + other_lengths:
+        signals = torch.randn(batch, channels, length)
+        targets = torch.randint(4, (batch,))
         networks = [kind(channels, 4, length) for kind in (ShallowFBCSPNet, HNShallowFBCSPNet)]
-
-        def step(network, optimiser, x=x, y=y):
-            optimiser.zero_grad()
-            functional.cross_entropy(network(x), y).backward()
-            optimiser.step()
-
-        steps = [partial(step, network, torch.optim.AdamW(network.parameters(), fused=True)) for network in networks]
+        steps = [
+            partial(_training_step, network, torch.optim.AdamW(network.parameters(), fused=True), signals, targets)
+            for network in networks
+        ]
         shape = f"{channels} × {length}, batch {batch}"
-        yield Row(f"Training step, {shape}", STOCK, *side_by_side(*steps), "ms", target)
-        if target == 10:
-            yield Row(f"Activation memory, {shape}", STOCK, *(activation_megabytes(n, x) for n in networks), "MB", 4)
+        yield Row(f"Training step, {shape}", STOCK, *side_by_side(*steps), "ms")
+        if (channels, length, batch) in usual:
+            sizes = [activation_megabytes(network, signals) for network in networks]
+            yield Row(f"Activation memory, {shape}", STOCK, *sizes, "MB")
 
 
 def norm():
-    x, upstream = torch.randn(16, 64, 56, 56, requires_grad=True), torch.randn(16, 64, 56, 56)
+    """Yield the time of HN alone, forward and backward, on an image network's activations."""
+    x = torch.randn(16, 64, 56, 56, requires_grad=True)
+    upstream = torch.randn_like(x)
+
+    def both_ways(layer):
+        torch.autograd.grad(layer(x), [x, layer.weight, layer.bias], upstream)
+
     layers = HabituationNorm(64), LoopHN(64), torch.nn.BatchNorm2d(64)
-    ours, loop, batch = side_by_side(
-        *(lambda n=n: torch.autograd.grad(n(x), [x, n.weight, n.bias], upstream) for n in layers)
-    )
-    yield Row("HN forward and backward, 16 × 64 × 56 × 56", "the paper's loop", loop, ours, "ms", 5)
-    yield Row("The same", "BatchNorm2d", batch, ours, "ms", 1 / 1.5)
+    ours, loop, batch = side_by_side(*(partial(both_ways, layer) for layer in layers))
+    yield Row("HN forward and backward, 16 × 64 × 56 × 56", "the paper's loop", loop, ours, "ms")
+    yield Row("The same", "BatchNorm2d", batch, ours, "ms")
 
 
 @torch.inference_mode()
 def update():
-    stock, frozen = ShallowFBCSPNet(22, 4, 500).eval(), HNShallowFBCSPNet(22, 4, 500).freeze()
-    window, new, stream = torch.randn(1, 22, 500), np.random.default_rng(0).normal(size=(15, 22)), FeatureStream(frozen)
+    """Yield the network's share of one live decision: 15 new samples, against a stock pass over the window."""
+    stock = ShallowFBCSPNet(22, 4, 500).eval()
+    frozen = HNShallowFBCSPNet(22, 4, 500).freeze()
+    window = torch.randn(1, 22, 500)
+    new_samples = np.random.default_rng(0).normal(size=(15, 22))
+    stream = FeatureStream(frozen)
     recent = stream.push(window[0].T.numpy())
 
     def ours():
         nonlocal recent
-        recent = np.concatenate([recent[1:], stream.push(new)])
+        recent = np.concatenate([recent[1:], stream.push(new_samples)])
         return frozen.classify(recent)
 
-    yield Row(
-        "Network update per live decision, 2 s window",
-        STOCK,
-        *(1000 * t for t in side_by_side(lambda: stock(window), ours)),
-        "µs",
-        20,
-    )
+    theirs_ms, ours_ms = side_by_side(lambda: stock(window), ours)
+    yield Row("Network update per live decision, 2 s window", STOCK, 1000 * theirs_ms, 1000 * ours_ms, "µs")
+
+
+@torch.inference_mode()
+def _stock_replay_s(raw):
+    """Time the first windows at the better of two batch sizes, and scale up to all of them."""
+    stock = ShallowFBCSPNet(22, 2, 500).eval()
+    windows = torch.tensor(raw.get_data(units="uV"), dtype=torch.float32).unfold(1, 500, 15).transpose(0, 1)
+
+    def decode(batch_size):
+        for batch in windows[:_TIMED_WINDOWS].split(batch_size):
+            stock(batch)
+
+    return min(seconds(partial(decode, size)) for size in (8, 64)) * len(windows) / _TIMED_WINDOWS
 
 
 def replay():
-    raw, profile, stock = simulated(360), profile_for(22), ShallowFBCSPNet(22, 2, 500).eval()
-    windows = torch.tensor(raw.get_data(units="uV"), dtype=torch.float32).unfold(1, 500, 15).transpose(0, 1)
-    with torch.inference_mode():
-        theirs = min(
-            seconds(lambda size=size: [stock(part) for part in windows[:1024].split(size)]) for size in (8, 64)
-        )
+    """Yield the time to decode a long recording continuously."""
+    raw = simulated(360)
+    profile = profile_for(22)
     ours = min(seconds(lambda: bci_app.replay(raw, profile)) for _ in range(2))
-    yield Row(
-        "Continuous replay of 45 minutes",
-        f"{STOCK}, batched, scaled up from 1,024 windows",
-        theirs * len(windows) / 1024,
-        ours,
-        "s",
-        20,
-    )
+    peer = f"{STOCK}, batched, scaled up from {_TIMED_WINDOWS:,} windows"
+    yield Row("Continuous replay of 45 minutes", peer, _stock_replay_s(raw), ours, "s")
 
 
 def maps():
+    """Yield the time to fit the map of trials, which happens after every trial of a calibration."""
     from sklearn.manifold import TSNE
     from umap import UMAP
 
@@ -114,5 +130,5 @@ def maps():
         lambda: TSNE(perplexity=10).fit_transform(inputs),
         lambda: UMAP(n_jobs=1).fit_transform(inputs),
     )
-    yield Row("Map of 40 trials, fitted anew after a trial", "t-SNE", tsne, ours, "ms", 10)
-    yield Row("The same", "UMAP, once compiled", umap, ours, "ms", 10)
+    yield Row("Map of 40 trials, fitted anew after a trial", "t-SNE", tsne, ours, "ms")
+    yield Row("The same", "UMAP, once compiled", umap, ours, "ms")

@@ -5,16 +5,20 @@ import sys
 import numpy as np
 from mne_lsl.lsl import StreamInfo, StreamInlet, StreamOutlet, resolve_streams
 
-STEP, WINDOW = 15, 500
+# Samples at 250 Hz: a decision every 60 ms on the last 2 s, as ours.
+STEP = 15
+WINDOW = 500
 
 
 def decoder(channels):
+    """Return a function from one step's samples to probabilities. The relay never imports torch."""
     import torch
     from braindecode.models import ShallowFBCSPNet
     from scipy import signal
 
     torch.set_grad_enabled(False)
-    network, window = ShallowFBCSPNet(channels, 2, WINDOW).eval(), torch.zeros(1, channels, WINDOW)
+    network = ShallowFBCSPNet(channels, 2, WINDOW).eval()
+    window = torch.zeros(1, channels, WINDOW)
     sections = signal.butter(4, (8, 30), "bandpass", fs=250, output="sos")
     state = np.zeros((len(sections), 2, channels))
 

@@ -7,34 +7,33 @@ from dataclasses import dataclass
 from statistics import median
 
 PROGRAM = [sys.executable, "-m", "bci_app"]
+HEADER = "| Work | Peer | Peer's | Ours | Ratio |\n| --- | --- | --- | --- | --- |"
 
 
 @dataclass(frozen=True)
 class Row:
-    """`target` is the least acceptable ratio of the peer's figure to ours."""
+    """One measurement beside its peer's, in the same unit. Less is better."""
 
     work: str
     peer: str
     theirs: float
     ours: float
     unit: str
-    target: float | None = None
 
     def __str__(self):
-        ratio = self.theirs / self.ours
-        verdict = "" if self.target is None else f"{self.target:.3g}×, {'met' if ratio >= self.target else 'missed'}"
         figures = " | ".join(f"{float(f'{value:.3g}'):g} {self.unit}" for value in (self.theirs, self.ours))
-        return f"| {self.work} | {self.peer} | {figures} | {ratio:.2f}× | {verdict} |"
+        return f"| {self.work} | {self.peer} | {figures} | {self.theirs / self.ours:.2f}× |"
 
 
 def seconds(work):
+    """Return how long one call of `work` takes."""
     started = time.perf_counter()
     work()
     return time.perf_counter() - started
 
 
 def side_by_side(*works, rounds=5, round_s=0.15):
-    """Each one's median milliseconds, in alternating rounds so that all meet the same machine."""
+    """Return each one's median milliseconds, in alternating rounds so that all meet the same machine."""
     repeats = [max(1, int(round_s / min(seconds(work), seconds(work)))) for work in works]
     times = [[] for _ in works]
     for _ in range(rounds):
@@ -44,4 +43,5 @@ def side_by_side(*works, rounds=5, round_s=0.15):
 
 
 def output(*command):
+    """Run a command, and return what it prints."""
     return subprocess.run([*map(str, command)], capture_output=True, text=True, check=True).stdout

@@ -11,23 +11,28 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
 import bci_app
+from bci_app.acquisition.sources import SourceSpec
 from bci_app.calibration.profiles.store import UserStore
 from bci_app.gui.main_window import MainWindow
 from bci_app.gui.theme import LIGHT, apply_theme
-from bci_app.live.loop import LiveLoop, SourceSpec
+from bci_app.live.controlling import StartControl
 
 from .inputs import simulated
 
 
 class PaintCounter(QObject):
+    """Counts how often a widget is painted."""
+
     count = 0
 
     def eventFilter(self, watched, event):
+        """Count the event if it is a paint, and let it through."""
         self.count += event.type() == QEvent.Type.Paint
         return False
 
 
 def until(condition):
+    """Run the window until `condition` holds."""
     timer = QTimer(interval=5)
     timer.timeout.connect(lambda: condition() and QApplication.exit())
     timer.start()
@@ -36,21 +41,26 @@ def until(condition):
 
 
 def fine_tune_for_ever(raw):
+    """Load this process as a calibration does."""
     while True:
         bci_app.calibrate(raw)
 
 
 def live(window, stream, user, seconds, train=False):
+    """Control from a stream with the traces on screen, then print the frame rate, memory and samples as JSON."""
     if train:
         raw = simulated(40, 64)
         bci_app.calibrate(raw, 2)
         threading.Thread(target=fine_tune_for_ever, args=(raw,), daemon=True).start()
-    session, counter = window.session, PaintCounter()
+    session = window.session
+    counter = PaintCounter()
     session.connect(SourceSpec(stream))
     until(lambda: session.sample_count)
-    session.call(LiveLoop.start_control, UserStore(user).load(), bci_app.OutputSettings(lsl=True))
+    session.send(StartControl(UserStore(user).load(), bci_app.OutputSettings(lsl=True)))
     window.connect_screen.traces.viewport().installEventFilter(counter)
-    started, me, memory = time.monotonic(), psutil.Process(), []
+    started = time.monotonic()
+    me = psutil.Process()
+    memory = []
     for share in (0.1, 0.5, 1):
         until(lambda share=share: time.monotonic() > started + share * float(seconds))
         memory.append(sum(process.memory_info().rss for process in (me, *me.children())) / 1e6)
@@ -60,6 +70,7 @@ def live(window, stream, user, seconds, train=False):
 
 
 def main(mode, *arguments):
+    """Open the window and do what the mode says. Except live, print the seconds that it took."""
     application = QApplication([])
     apply_theme(application, LIGHT)
     MainWindow._start_up = lambda self: None

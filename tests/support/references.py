@@ -8,12 +8,17 @@ class LoopHN(torch.nn.Module):
 
     def __init__(self, channels, gamma=0.5, phi=0.1, steps=4, average_in_loop=False):
         super().__init__()
-        self.gamma, self.phi, self.steps, self.average_in_loop = gamma, phi, steps, average_in_loop
-        self.weight, self.bias = torch.nn.Parameter(torch.ones(channels)), torch.nn.Parameter(torch.zeros(channels))
+        self.gamma = gamma
+        self.phi = phi
+        self.steps = steps
+        self.average_in_loop = average_in_loop
+        self.weight = torch.nn.Parameter(torch.ones(channels))
+        self.bias = torch.nn.Parameter(torch.zeros(channels))
         self.register_buffer("habituation", torch.zeros(channels))
 
     def forward(self, x):
-        shape, others = (1, -1) + (1,) * (x.ndim - 2), [0, *range(2, x.ndim)]
+        shape = (1, -1) + (1,) * (x.ndim - 2)
+        others = [0, *range(2, x.ndim)]
         v = self.habituation.view(shape)
         for _ in range(self.steps):
             v = v + self.gamma * x - self.phi * v
