@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from bci_app.acquisition.channels import parse_names, standard_name
-from bci_app.acquisition.files.opening import find_recordings
+from bci_app.acquisition.files.formats import find_recordings
 from bci_app.cli.options.shared import reading_options
 from bci_app.cli.terminal import progress_bar, show
 from bci_app.errors import BciError

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from bci_app.acquisition.files.opening import find_recordings
+from bci_app.acquisition.files.formats import find_recordings
 from bci_app.acquisition.files.recording import Recording
 from bci_app.cli.options.shared import reading_options
 from bci_app.cli.terminal import progress_bar, show

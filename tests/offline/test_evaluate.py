@@ -117,7 +117,7 @@ def test_a_dask_cluster_gives_the_same_results(graz, evaluate, cli, tmp_path):
     from distributed import LocalCluster
 
     with LocalCluster(
-        1,
+        n_workers=2,
         threads_per_worker=1,
         processes=False,
         protocol="tcp://",
