@@ -22,7 +22,7 @@ _UNPAIRED_WEIGHT = 4.0
 
 @cache
 def _english() -> dict[str, float]:
-    """Return about 27,000 English words, each with its share of running text."""
+    """Return about 28,000 English words, each with its share of running text."""
     import wordfreq  # only the letter board needs it
 
     listed = wordfreq.get_frequency_dict("en", "small")
