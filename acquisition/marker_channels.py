@@ -63,6 +63,7 @@ class MarkerReader:
         self._from_start = from_start
         self._last_row: NDArray[Any] | None = None
         self._last_stamp = -np.inf
+        self._last_was_apart = True
         self._pulse_until = -np.inf
 
     def __call__(self, values: ArrayLike, stamps: ArrayLike) -> list[tuple[int, str]]:
@@ -109,9 +110,12 @@ class MarkerReader:
         # NaN differs from itself, and a run of it is held too.
         changed = ((rows != before) & ((rows == rows) | (before == before))).any(axis=1)
         steps_s = np.diff(times, prepend=self._last_stamp)
-        # A 0 after lost samples is the same 0 as before them.
+        apart = steps_s > self._held_s
+        # Where the samples before it came densely, a 0 after a silence is still the same 0.
+        follows_lone_sample = np.append(self._last_was_apart, apart[:-1])
         is_zero = (rows == ("0" if rows.dtype.kind == "U" else 0)).all(axis=1)
-        resent = (steps_s > self._held_s) & (~is_zero | np.isinf(steps_s))
+        resent = apart & (~is_zero | follows_lone_sample)
+        self._last_was_apart = bool(apart[-1])
         self._last_row = rows[-1:]
         self._last_stamp = times[-1]
         return np.flatnonzero(changed | resent)

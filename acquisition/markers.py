@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
@@ -73,7 +74,8 @@ def marker_key(text: object) -> str:
 
 @lru_cache(_REMEMBERED_MARKERS)
 def _key(text: str) -> str:
-    key = text.strip().rstrip(".").lower()
+    # macOS stores an accent as a character of its own.
+    key = unicodedata.normalize("NFC", text).strip().rstrip(".").lower()
     key = re.sub(r"^(stimulus/s\s*(?=\d)|stimulus/|comment/|s\s+(?=\d)|ovtk_gdf_)", "", key)
     key = re.sub(r"^(-?\d+)[.,]0*$", r"\1", key)
     return re.sub(r"(?<=\w)[\s-]+", "_", key)

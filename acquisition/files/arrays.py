@@ -37,7 +37,7 @@ def read_arrays(path: Path, options: ReadingOptions) -> Contents:
             raise RecordingError(f"{path.name} holds labels and no signal; open the recording and give it as --labels.")
     variables = flatten(nested)
     roles = Roles(path.name, variables, options.variables or {})
-    signal: NDArray[Any] = roles["signal"]  # type: ignore[assignment]
+    signal = variables[roles.name_of("signal")]
     if signal.dtype.kind not in "iuf" or signal.ndim not in (1, 2, 3):
         raise roles.ask(f"holds no EEG in {roles.name_of('signal')}")
     if signal.dtype.kind == "i" and roles.name_of("signal") == "cnt":

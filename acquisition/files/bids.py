@@ -1,5 +1,6 @@
 """Recordings as a BIDS data set."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -38,7 +39,9 @@ def export_bids(
     for run, path in enumerate(recordings, 1):
         progress((run - 1) / len(recordings))
         raw = read_recording(path)
-        task = "control" if "_control_" in path.name else "calibration"
+        # A recording is named DATE_TIME_PURPOSE_TOKEN.
+        purpose = re.search(r"_([a-z]+)_[0-9a-f]+$", path.stem)
+        task = purpose[1] if purpose else "calibration"
         target = mne_bids.BIDSPath(subject=subject, task=task, run=run, datatype="eeg", root=root)
         with reading(path.name):
             try:

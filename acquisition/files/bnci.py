@@ -38,25 +38,27 @@ _DATA_SETS = {
 }
 
 
-def runs_of(variables: Mapping[str, Any]) -> list[Any]:
-    """Return the runs in the variable ``data``, of which there may be just one."""
-    data = variables.get("data", [])
-    return [data] if isinstance(data, Mapping) else data if isinstance(data, list) else []
-
-
 def holds_runs(variables: Mapping[str, Any]) -> bool:
     """Return whether a file's variables are in this layout."""
-    runs = runs_of(variables)
-    return (
-        bool(runs)
-        and all(isinstance(run, Mapping) and {"X", "trial", "y", "fs"} <= set(run) for run in runs)
-        and all(np.size(run["trial"]) == np.size(run["y"]) for run in runs)
-    )
+    runs = _runs(variables)
+    return bool(runs) and all(map(_is_run, runs))
+
+
+def _runs(variables: Mapping[str, Any]) -> list[Any]:
+    """A cell of one run is read as that run alone."""
+    data = variables.get("data")
+    return data if isinstance(data, list) else [data]
+
+
+def _is_run(run: object) -> bool:
+    if not isinstance(run, Mapping) or not {"X", "trial", "y", "fs"} <= set(run):
+        return False
+    return np.size(run["trial"]) == np.size(run["y"])
 
 
 def read_runs(name: str, variables: Mapping[str, Any], options: ReadingOptions) -> Contents:
     """Join the runs, with gaps between them so that times agree with 2a's official files."""
-    runs = runs_of(variables)
+    runs = _runs(variables)
     rate_hz = float(runs[-1]["fs"])
     channel_count = runs[-1]["X"].shape[1]
     known = _DATA_SETS.get((channel_count, round(rate_hz)))

@@ -6,12 +6,15 @@ from dataclasses import replace
 import mne
 import numpy as np
 
+from bci_app.acquisition.chunks import Samples
 from bci_app.acquisition.files.contents import Mark
 from bci_app.acquisition.markers import IGNORED, PAUSE, REJECTED, REST, UNKNOWN, MarkerMeanings
 from bci_app.errors import RecordingError
 
 # Markers are sent by programs that keep time no better than this.
 _SLACK_S = 0.25
+# A shorter duration is that of the cue's picture.
+_SHORTEST_TRIAL_S = 2.0
 # The shortest trials in a file may have been broken off, so this share of them is not taken for its trial length.
 _BROKEN_OFF_SHARE = 0.1
 
@@ -47,12 +50,10 @@ def without_repeats(
     for previous, cue in zip([None, *cues], cues, strict=False):
         if not meaning.is_imagery(cue.text):
             continue
-        if previous and previous.text == cue.text and cue.onset_s - previous.onset_s < imagery_s - _SLACK_S:
-            gaps_before = np.searchsorted(gap_starts_s, [previous.onset_s, cue.onset_s], "right")
-            if gaps_before[0] == gaps_before[1]:
-                runs[-1].append(cue)
-                continue
-        runs.append([cue])
+        if previous and _may_repeat(previous, cue, gap_starts_s, imagery_s):
+            runs[-1].append(cue)
+        else:
+            runs.append([cue])
 
     periods_s = np.diff([run[0].onset_s for run in runs])
     trial_s = np.quantile(periods_s, _BROKEN_OFF_SHARE, method="lower") if len(periods_s) else np.inf
@@ -64,6 +65,14 @@ def without_repeats(
                 trials.append(cue)
     others = [mark for mark in marks if not meaning.is_imagery(mark.text)]
     return sorted([*others, *trials], key=lambda mark: mark.onset_s)
+
+
+def _may_repeat(previous: Mark, cue: Mark, gap_starts_s: Samples, imagery_s: float) -> bool:
+    # A marker that states a trial's length says itself when that trial is over.
+    trial_s = previous.duration_s if _SHORTEST_TRIAL_S <= previous.duration_s < imagery_s else imagery_s
+    gaps_before = np.searchsorted(gap_starts_s, [previous.onset_s, cue.onset_s], "right")
+    is_soon = cue.onset_s - previous.onset_s < trial_s - _SLACK_S
+    return bool(previous.text == cue.text and is_soon and gaps_before[0] == gaps_before[1])
 
 
 def relabel(

@@ -176,13 +176,14 @@ class Recording:
         self.require(channels)
         picks = [self.raw.ch_names.index(name) for name in channels]
         end = round(min(until_s, self.duration_s) * self.info.rate_hz)
-        gap_starts = {start for start, stop in self.gaps if stop > start}
+        empty = [(start, stop) for start, stop in self.gaps if stop > start]
+        gap_starts = {start for start, _ in empty}
         gap_ends = {stop for _, stop in self.gaps}
         edges = {*range(0, end, _CHUNK_VALUES // len(picks)), *gap_starts, *gap_ends, *self._program_notes}
         for start, stop in pairwise([*sorted(edge for edge in edges if edge < end), end]):
             with reading(self.info.name):
                 samples = np.multiply(self.raw.get_data(picks, start, stop).T, 1e6, order="C")
-            if any(first <= start < after for first, after in self.gaps):
+            if any(first <= start < after for first, after in empty):
                 samples[:] = np.nan
             yield Chunk(samples, tuple(self._program_notes.get(start, ())), after_gap=start in gap_ends)
 

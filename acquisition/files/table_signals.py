@@ -9,9 +9,9 @@ import numpy as np
 from bci_app.acquisition.chunks import Samples
 from bci_app.acquisition.files.contents import GAP, ChoiceError, Contents
 from bci_app.acquisition.files.options import ReadingOptions
-from bci_app.acquisition.files.table_columns import Role, role_of, times_of
+from bci_app.acquisition.files.table_columns import Role, roles_of, times_of
 from bci_app.acquisition.files.table_markers import add_table_markers
-from bci_app.acquisition.files.tables import Table, read_table
+from bci_app.acquisition.files.tables import RATE, Table, read_table
 from bci_app.acquisition.lsl.stamps import GAP_S, true_rate
 from bci_app.errors import RecordingError
 
@@ -21,7 +21,6 @@ _STATED_RATE = re.compile(
     r"(?:sampl\w*[ _]?(?:rate|freq\w*)|sampling|time(?=:\d+hz))(?: ?\(hz\))?[^\w\n]+(?:eeg_)?(\d+(?:\.\d+)?)",
     re.IGNORECASE,
 )
-_RATE_COLUMN = re.compile(r"sampling.?(rate|freq)", re.IGNORECASE)
 # Rounded time stamps miss a whole rate by less than this.
 _ROUNDING_HZ = 0.2
 
@@ -29,7 +28,7 @@ _ROUNDING_HZ = 0.2
 def read_table_signal(path: Path, options: ReadingOptions) -> Contents:
     """Read a text table as a recording."""
     table = _without_placeholder(read_table(path))
-    roles = {column: role_of(table, column) for column in range(table.cells.shape[1])}
+    roles = roles_of(table)
     for column in roles:
         if options.markers and options.markers.casefold() in (table.title(column).casefold(), str(column + 1)):
             roles[column] = Role.MARKER
@@ -90,7 +89,7 @@ def _channels(table: Table, roles: dict[int, Role]) -> dict[int, str]:
 
 
 def _stated_rate(table: Table) -> float | None:
-    if (column := table.column(_RATE_COLUMN)) is not None:
+    if (column := table.column(RATE)) is not None:
         return next((float(value) for value in table.numbers(column) if value > 0), None)
     stated = _STATED_RATE.search(table.preamble)
     return float(stated[1]) if stated else None

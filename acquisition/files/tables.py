@@ -17,7 +17,9 @@ from bci_app.errors import RecordingError
 
 MAX_TABLE_BYTES = 2 << 30
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|[-+]?inf", re.IGNORECASE)
-# The titles of columns that hold times, and of those that hold markers.
+# The titles by which columns are known.
+NUMBERED_CHANNEL = re.compile(r"(eeg|exg|ch|chan|channel|electrode)[\s_.-]*\d+", re.IGNORECASE)
+RATE = re.compile(r"sampling.?(rate|freq)", re.IGNORECASE)
 TIME = re.compile(r"time|^t$|^seconds?$", re.IGNORECASE)
 MARKER = re.compile(
     r"marker|event|trig|^stim|label|class|^cue|trial.type|annotation|description|condition", re.IGNORECASE
@@ -156,7 +158,11 @@ def _names_columns(row: list[str]) -> bool:
     known = [
         title
         for title in row
-        if standard_name(title) or TIME.search(title) or MARKER.search(title) or title.lower() == "onset"
+        if standard_name(title)
+        or NUMBERED_CHANNEL.fullmatch(title)
+        or TIME.search(title)
+        or MARKER.search(title)
+        or title.lower() == "onset"
     ]
     return len(known) >= 2 and not any(map(NUMBER.fullmatch, row))
 

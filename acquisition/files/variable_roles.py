@@ -1,7 +1,7 @@
 """Which variable of a .mat or .npz file holds what: as the user says, or as its name and shape show."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -46,9 +46,9 @@ class Roles:
         if "signal" not in self._chosen:
             self._chosen["signal"] = self._only_signal()
         # FieldTrip and EEGLAB keep electrode names under "label" and "labels".
-        self._choose("channels", lambda _, values: _are_electrodes(values))
+        self._choose("channels", [name for name, values in variables.items() if _are_electrodes(values)])
         for role, usual in _USUAL_NAMES.items():
-            self._choose(role, lambda variable, _, usual=usual: bool(re.fullmatch(usual, _plain(variable))))  # type: ignore[misc]
+            self._choose(role, [name for name in variables if re.fullmatch(usual, _plain(name))])
 
     def __getitem__(self, role: str) -> NDArray[Any] | None:
         """Return the array that has a role, or None."""
@@ -92,11 +92,9 @@ class Roles:
             )
         return rivals[0]
 
-    def _choose(self, role: str, fits: Callable[[str, NDArray[Any]], bool]) -> None:
+    def _choose(self, role: str, fitting: list[str]) -> None:
         """Give a role to the only unused variable that fits it, looking first in the signal's own struct."""
-        found = [
-            name for name, array in self._variables.items() if name not in self._chosen.values() and fits(name, array)
-        ]
+        found = [name for name in fitting if name not in self._chosen.values()]
         struct = self._chosen["signal"].rpartition(".")[0]
         found = [name for name in found if name.rpartition(".")[0] == struct] or found
         if len(found) == 1:

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bci_app.errors import RecordingError
-
 Variables = dict[str, NDArray[Any]]
 _MOST_LISTED = 25
+_PICKLED = "pickled, which is not safe to load"
 
 
 def load_nested(path: Path) -> dict[str, Any]:
@@ -39,8 +38,7 @@ def _load_npz(path: Path) -> dict[str, Any]:
                 # A pickle can run any code, so it is never loaded.
                 if "pickle" not in str(error):
                     raise
-        if not found:
-            raise RecordingError(f"{path.name} holds no plain arrays, and pickled ones are not safe to load.")
+                found[name] = np.array(_PICKLED)
     return found
 
 
@@ -77,5 +75,11 @@ def _cell_arrays(name: str, items: list[Any]) -> Iterator[tuple[str, NDArray[Any
 def describe(variables: Variables) -> str:
     """Return the variables with their shapes, largest first, as a list in a sentence."""
     names = sorted(variables, key=lambda name: -variables[name].size)
-    listed = [f"{name} ({' x '.join(map(str, variables[name].shape)) or '1'})" for name in names[:_MOST_LISTED]]
+    listed = [f"{name} ({_shape(variables[name])})" for name in names[:_MOST_LISTED]]
     return ", ".join(listed) + (" and more" if len(names) > _MOST_LISTED else "") or "none"
+
+
+def _shape(array: NDArray[Any]) -> str:
+    if array.ndim == 0:
+        return _PICKLED if array.item() == _PICKLED else "1"
+    return " x ".join(map(str, array.shape))

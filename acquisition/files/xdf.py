@@ -4,7 +4,7 @@ import gzip
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyxdf
@@ -18,8 +18,10 @@ from bci_app.acquisition.files.truncation import xdf_is_cut_short
 from bci_app.acquisition.marker_channels import MarkerReader, trigger_columns
 from bci_app.errors import RecordingError
 
-# A stream with a rate whose values change less often than this, and are whole numbers, holds markers.
+# A stream with a rate whose values change less often than this holds markers.
 _MOST_CHANGES = 0.05
+# So does one that sends less than this share of the samples that any EEG would have.
+_SPARSE_SHARE = 0.05
 # Markers that all lie further than this from the signal were stamped by another clock.
 _OTHER_CLOCK_S = 60.0
 
@@ -39,8 +41,12 @@ class _Stream:
         """The stated type and rate do not tell: the OpenBCI GUI sends markers at the board's rate, typed EEG."""
         if self.rate_hz == 0 or self.values.dtype.kind not in "fiu" or "marker" in self.kind:
             return True
-        is_whole = (self.values == self.values.round()).all()
-        return bool(is_whole and np.mean((self.values[1:] != self.values[:-1]).any(axis=1)) < _MOST_CHANGES)
+        return self.is_sparse or bool(np.mean((self.values[1:] != self.values[:-1]).any(axis=1)) < _MOST_CHANGES)
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether it sends only when something happens, whatever rate it states."""
+        return len(self.stamps) < max(2, _SPARSE_SHARE * min(self.rate_hz, MIN_RATE_HZ) * np.ptp(self.stamps))
 
     @property
     def is_labelled(self) -> bool:
@@ -140,8 +146,9 @@ def _chosen_channel(stream: _Stream, wanted: str | None) -> str | None:
 
 
 def _add_markers(contents: Contents, name: str, stream: _Stream, channel: str | None) -> None:
-    clock: Clock = contents.clock  # type: ignore[assignment]
-    markers = MarkerReader(stream.labels, stream.rate_hz, channel)(stream.values, stream.stamps)
+    clock = cast(Clock, contents.clock)
+    read = MarkerReader(stream.labels, 0 if stream.is_sparse else stream.rate_hz, channel)
+    markers = read(stream.values, stream.stamps)
     timed = [(float(stream.stamps[row]), text) for row, text in markers]
     marks = [clock.mark_at_time(stamp, text) for stamp, text in timed if clock.covers(stamp)]
     contents.marker_sources[stream.name if channel is None else f"{stream.name}/{channel}"] = marks

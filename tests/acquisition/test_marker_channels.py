@@ -10,6 +10,8 @@ from bci_app.acquisition.marker_channels import MarkerReader, trigger_columns
     [
         ([""], 0, [["left"], [""], ["left"]], ["left", "left"]),
         ([""], 10_000, [["left"], ["left"]], ["left", "left"]),
+        ([""], 500, [[1], [0], [0]], ["1", "0", "0"]),
+        ([""], 0, [["1.000000"]], ["1"]),
         ([""], 0, [[0.0], [2.0], [np.nan]], ["0", "2"]),
         (["MarkerTime", "MarkerValue", "CurrentTime"], 0, [[1.7e9, 2, 1.7e9]], ["2"]),
         (["", "", ""], 0, [[1.7e9, 2, 1.7e9]], ["2"]),

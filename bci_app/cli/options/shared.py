@@ -61,7 +61,10 @@ def _expanded(pattern: str) -> Sequence[str]:
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--json": {"action": "store_true", "help": "print results as JSON"},
     "--user": {"metavar": "NAME", "help": "whose profile"},
-    "--stream": {"metavar": "NAME", "help": "the EEG stream's name or source ID, live or inside an XDF file"},
+    "--stream": {
+        "metavar": "NAME",
+        "help": "the EEG stream's name or source ID, live or in an XDF file; or a board, as board:cyton,COM3",
+    },
     "--events": {
         "type": partial(parse_pairs, example="1=left_hand,2=right_hand"),
         "metavar": "A=left_hand,…",

@@ -102,6 +102,10 @@ def test_reading_a_second_time_changes_nothing(raw):
     assert_reads(once)
 
 
+def test_short_trials_of_one_class_that_state_their_length(raw):
+    assert_reads(raw.set_annotations(mne.Annotations([0, 3, 6], 3, LEFT)), cues=[(0, LEFT), (3, LEFT), (6, LEFT)])
+
+
 def test_loud_noise_at_the_start_does_not_change_the_unit(raw):
     samples = eeg()
     samples[: 12 * RATE] = np.random.default_rng(1).normal(0, 5000, (12 * RATE, 3))

@@ -51,6 +51,13 @@ def test_openvibe_s_epochs_and_events(path):
     assert not assert_reads(write_table(path, columns), channels="motor-3").unexplained
 
 
+def test_older_openvibe_states_its_rate_in_one_longer_row(path):
+    write_table(path, {"Time (s)": TIMES, "Channel 1,Channel 2,Channel 3": eeg()}, ";")
+    titles, first, rest = path.read_text().split("\n", 2)
+    path.write_text(f"{titles};Sampling Rate\n{first};128\n{rest}")
+    assert not assert_reads(path, cues=[], names=["Channel 1", "Channel 2", "Channel 3"]).unexplained
+
+
 def test_emotiv_s_title_line_and_marker_value(path):
     title = "title:a, start timestamp:1.7e9, stop timestamp:1.8e9, sampling rate:eeg_128;mot_64"
     columns = {
@@ -111,6 +118,17 @@ def test_rival_marker_columns_are_listed(path):
         Recording(path, markers="cues")
     assert_reads(path, markers="Cue")
     assert_reads(path, markers=6)
+
+
+def test_a_railed_electrode_keeps_its_place(path):
+    samples = eeg()
+    samples[:, 1] = np.where(ROWS < 900, 4095, 0)
+    assert_reads(write_table(path, {"x": samples}, titled=False), samples, [], rate_hz=RATE, channels="motor-3")
+
+
+def test_times_that_only_some_rows_have(path):
+    times = [time if row % 8 == 3 else "" for row, time in enumerate(TIMES)]
+    assert_reads(write_table(path, {"time": times, "C3,Cz,C4": eeg()}), cues=[])
 
 
 def test_a_wrong_rate_is_refused(path):
