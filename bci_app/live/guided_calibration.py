@@ -176,7 +176,12 @@ class LiveCalibration:
     @property
     def feedback(self) -> dict[str, float] | None:
         """Each label's probability for the last two seconds."""
-        return self.training.feedback
+        return None if self._awaits_classes else self.training.feedback
+
+    @property
+    def _awaits_classes(self) -> bool:
+        """One class from a stream is no switch yet: the next cue may bring another."""
+        return not self._first_paradigm.classes and len(self.paradigm.classes) < 2
 
     def shown(self) -> None:
         """Mark the step in the signal, and start its time."""
@@ -292,7 +297,7 @@ class LiveCalibration:
     def _has_enough(self) -> bool:
         profile = self.training.profile
         stops_early = self.plan.trial_count is None and profile is not None and profile.assessment.reliably_good
-        return stops_early or self.trials_done >= self.most_trials
+        return (stops_early and not self._awaits_classes) or self.trials_done >= self.most_trials
 
     def _interrupt(self) -> None:
         if self._protocol:

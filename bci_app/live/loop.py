@@ -21,6 +21,8 @@ _READ_S = 0.05
 # A sender that is silent for this long has probably been restarted, and must be looked for again.
 _GIVE_UP_S = 5.0
 _RETRY_S = 0.5
+# Samples that are late for no longer than this, as when a mode starts, give no command but need no words.
+_HICCUP_S = 2.0
 # The time of day runs this far ahead of the monotonic clock only if the computer slept.
 _SLEPT_S = 1.0
 
@@ -65,6 +67,7 @@ class LiveLoop:
         self._open = connect or self._open_spec
         self._finder: Any = None
         self._tried_s = 0.0
+        self._sound_s = 0.0
         self._clock_lead_s = 0.0
         self._connect()
 
@@ -147,6 +150,7 @@ class LiveLoop:
     def _connect(self) -> None:
         self.source = self._open()
         self.sample_count = 0
+        self._sound_s = self.clock.monotonic()
         self._computer_slept()
         try:
             self.mode.connected(self.source.info)
@@ -174,9 +178,11 @@ class LiveLoop:
         # Rounded as a recording is, so that replaying it gives the same decisions.
         chunk = replace(chunk, samples=chunk.samples.astype(np.float32), markers=self.mode.relabel(chunk.markers))
         self.sample_count += len(chunk.samples)
-        self.update_status(
-            link=Link.LIVE, reason=health.problem, delay_note=health.delay_note, marker_note=health.marker_note
-        )
+        now_s = self.clock.monotonic()
+        if not health.problem:
+            self._sound_s = now_s
+        reason = health.problem if now_s - self._sound_s > _HICCUP_S else health.fault
+        self.update_status(link=Link.LIVE, reason=reason, delay_note=health.delay_note, marker_note=health.marker_note)
         self.emit(chunk)
         self.mode.take(chunk, health)
 

@@ -83,7 +83,7 @@ def test_stalls_and_old_samples_give_no_command_and_replay_repeats_it_all(
     assert receiver.states[-2:] == ["left_hand", "stopped"]
 
     source.state = Health(age_s=3.7)  # the sender drains its backlog, so samples keep arriving
-    assert {(each.command, each.signal) for each in run_for(session, 3)} == {(None, "late")}
+    assert {(each.command, each.signal) for each in run_for(session, 25)} == {(None, "late")}
     assert "too late" in session.status.reason
     source.state = Health(fault="The stream has the wrong rate.")
     assert {each.command for each in run_for(session, 1)} == {None}
