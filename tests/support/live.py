@@ -66,8 +66,8 @@ class InlineLoop:
 class InlineSession(Session):
     """A session with no process. Given a spec, it is connected at once. Real streams get the real clock."""
 
-    def __init__(self, spec=None, connect=None):
-        super().__init__(lambda spec: InlineLoop(spec, Clock() if spec.stream else FakeClock(), connect))
+    def __init__(self, spec=None, connect=None, clock=None):
+        super().__init__(lambda spec: InlineLoop(spec, clock or (Clock() if spec.stream else FakeClock()), connect))
         self.told = []
         if spec:
             self.listeners.append(self.told.append)
@@ -140,7 +140,7 @@ def troubled_session(info=None, **options):
         source.info = replace(source.info, **(info or {}))
         return source
 
-    return InlineSession(spec, connect)
+    return InlineSession(spec, connect, clock)
 
 
 @cache
