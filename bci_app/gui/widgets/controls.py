@@ -125,10 +125,9 @@ def show_progress(bar: QProgressBar, done: float | None) -> None:
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
-    """Hold a layout whose height depends on the user's data, so that it cannot push the window off a small screen."""
+    """Hold a layout whose size depends on data and fonts, so that it cannot push the window off a small screen."""
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     content = panel(layout)
     area.setWidget(content)

@@ -106,7 +106,7 @@ class CueView(Drawing):
             return around(centre + QPointF(0, below * unit), 0.94 * area.width(), height * unit)
 
         write_fitted(painter, line(37, 10), cue.title, 7 * unit, bold=True)
-        write_fitted(painter, line(47, 10), cue.hint, 3.6 * unit)
+        write_fitted(painter, line(47, 10), cue.hint, max(13, 3.6 * unit))
         explanation = "" if cue.feedback is None else "The ring fills as the decoder recognises it."
         write_fitted(painter, line(58, 11), cue.caption or explanation, max(12, 2.9 * unit), theme.muted)
         self.painted.emit()

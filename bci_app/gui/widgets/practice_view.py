@@ -55,7 +55,8 @@ class PracticeView(Drawing):
             theme.muted,
             LEFT,
         )
-        write_fitted(painter, top, f"{state.hits} of {state.attempts} hit", 3.4 * unit, theme.muted, RIGHT)
+        if state.attempts:
+            write_fitted(painter, top, f"{state.hits} of {state.attempts} hit", 3.4 * unit, theme.muted, RIGHT)
         self._draw_field(painter, area.adjusted(0, 7 * unit, 0, -19 * unit), state)
         colour = theme.good if state.target is None and state.last_hit else theme.text
         title, hint = practice_words(state, self._paradigm)

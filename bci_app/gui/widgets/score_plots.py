@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from bci_app.gui.theme import colours
 from bci_app.gui.widgets.plot import Plot
 
-_MOST_DATE_LABELS = 5
+_MOST_DATE_LABELS = 4
 
 
 class KappaPlot(Plot):
@@ -66,7 +66,7 @@ class DailyPlot(Plot):
         every = 1 + (len(days) - 1) // _MOST_DATE_LABELS
         labels = [(index, f"{day.day} {day:%b}") for index, day in enumerate(days)]
         self.getAxis("bottom").setTicks([labels[:: -max(every, 1)]])
-        margin = 0.5 + 0.05 * len(days)
+        margin = 0.5 + 0.1 * len(days)
         x_range = (-margin, len(days) - 1 + margin)
         self.getPlotItem().setRange(xRange=x_range, yRange=(-0.08 * top, 1.08 * top), padding=0)
         self.setAccessibleDescription(", ".join(f"{days[index]}: {value:.0f}{self._unit}" for index, value in known))

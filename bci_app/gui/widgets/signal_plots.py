@@ -104,7 +104,7 @@ class SpectrumPlot(Plot):
     """The median channel's power, with the decoder's band shaded."""
 
     def __init__(self) -> None:
-        super().__init__("Spectrum", "Hz (the decoder reads the shaded band)")
+        super().__init__("Spectrum", "Hz (shaded: what is decoded)")
         self.setLabel("left", "dB")
         shade = pg.mkColor(colours().accent)
         shade.setAlpha(28)
