@@ -27,6 +27,7 @@ nav:
   - Start: index.md
   - Using it:
       - first-calibration.md
+      - window.md
       - headsets.md
       - control.md
       - replay.md
