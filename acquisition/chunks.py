@@ -1,7 +1,6 @@
 """What every source hands on, and the limits that all of them share."""
 
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,16 +68,6 @@ class SourceInfo:
     simulated: bool = False
     has_markers: bool = False
     marker_choices: tuple[str, ...] = ()
-
-
-class LiveSource(Protocol):
-    info: SourceInfo
-
-    def read(self, timeout_s: float) -> Chunk | None:
-        """Return what has arrived, or None after `timeout_s`. Raise `StreamError` once the source is gone."""
-
-    def mark(self, text: str, clock_s: float) -> None:
-        """Add a marker, stamped on LSL's clock, to a coming chunk."""
 
 
 def check_limits(name: str, channel_count: int, rate_hz: float, sample_count: int = 0) -> None:

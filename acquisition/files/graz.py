@@ -1,5 +1,6 @@
 """BCI Competition IV 2a: its .npz layout, its label files, and the gaps between its runs."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -62,6 +63,12 @@ def find_labels(recording: Path) -> Path | None:
     name = recording.with_suffix(".mat").name
     places = [recording.parent / "true_labels", recording.parent.parent / "true_labels", recording.parent]
     return next((place / name for place in places if (place / name).is_file() and place / name != recording), None)
+
+
+def other_person_note(name: str, label_file: str) -> str | None:
+    """Return a sentence if two names are those of different people. Most of 2a's label files hold the same labels."""
+    people = {found[0].upper() for each in (name, label_file) if (found := re.match(r"[AB]\d\d", each, re.IGNORECASE))}
+    return f"By its name, {label_file} belongs to another person than {name}." if len(people) > 1 else None
 
 
 def run_gaps(raw: mne.io.BaseRaw, marks: Sequence[Mark]) -> list[Mark]:

@@ -13,9 +13,7 @@ from bci_app.acquisition.channels import eeg_channels, is_bookkeeping
 from bci_app.acquisition.chunks import SIMULATED, check_limits
 from bci_app.acquisition.files import cues, graz
 from bci_app.acquisition.files.contents import Contents, Mark
-from bci_app.acquisition.files.formats import SUFFIXES as SUFFIXES
 from bci_app.acquisition.files.formats import existing, read_file, reading
-from bci_app.acquisition.files.formats import find_recordings as find_recordings
 from bci_app.acquisition.files.marker_sources import choose_markers
 from bci_app.acquisition.files.mne_formats import epochs_contents, raw_contents
 from bci_app.acquisition.files.options import USUAL_IMAGERY_S, ReadingOptions
@@ -210,4 +208,6 @@ def _annotate(
     explained = cues.without_repeats(cues.explain(marks, meaning), contents.gaps, meaning, imagery_s)
     if label_file and label_file.suffix.lower() == ".mat":
         explained = cues.relabel(explained, graz.read_labels(label_file), meaning, name, label_file.name)
+        if note := graz.other_person_note(name, label_file.name):
+            contents.notes.append(note)
     cues.annotate(contents.raw, [*explained, *contents.gaps], meaning, imagery_s)

@@ -85,7 +85,8 @@ class Survey:
             samples=int(recording.raw.n_times),
             duration_s=recording.duration_s,
             unit=_UNITS.get(opened.unit_factor, f"units of {opened.unit_factor:g} microvolts"),
-            gaps=len(recording.gaps),
+            # EDF fills up its last second, which breaks nothing.
+            gaps=sum(stop < recording.raw.n_times for _, stop in recording.gaps),
             cues={label: counts[label] for label in dict.fromkeys([*recording.classes, *counts])},
             rejected=sum(cue.rejected for cue in recording.cues),
             markers=tuple(

@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -95,6 +96,8 @@ def test_wrong_label_files(folder, tmp_path, refused):
         "gdf/A04E.gdf", write_labels(tmp_path / "short.mat", [1] * 5)
     )
     assert "another recording" in calibrate("gdf/A04T.gdf", folder / "labels" / "A04E.mat")
+    swapped = shutil.copy(folder / "labels" / "A04E.mat", tmp_path / "A05E.mat")
+    assert "A05E.mat belongs to another person" in Recording(folder / "gdf" / "A04E.gdf", swapped).notes[0]
     assert "--labels" in calibrate("gdf/A04E.gdf")
     assert "labels and no signal" in calibrate("labels/A04E.mat")
 
