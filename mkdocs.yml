@@ -29,6 +29,7 @@ nav:
       - first-calibration.md
       - window.md
       - headsets.md
+      - files.md
       - control.md
       - replay.md
       - privacy.md
