@@ -46,7 +46,7 @@ class _Stream:
     @property
     def is_sparse(self) -> bool:
         """Whether it sends only when something happens, whatever rate it states."""
-        return len(self.stamps) < max(2, _SPARSE_SHARE * min(self.rate_hz, MIN_RATE_HZ) * np.ptp(self.stamps))
+        return len(self.stamps) < max(2, _SPARSE_SHARE * min(self.rate_hz, MIN_RATE_HZ) * float(np.ptp(self.stamps)))
 
     @property
     def is_labelled(self) -> bool:
