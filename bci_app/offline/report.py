@@ -1,23 +1,26 @@
 """A replay's results as a table of trials and as a self-contained page."""
 
-import base64
 import csv
 import io
 from collections.abc import Mapping
 from importlib import metadata, resources
-from typing import Any
-
-import numpy as np
+from typing import NamedTuple
 
 from bci_app.acquisition.files.opening import FilePath
-from bci_app.acquisition.markers import spoken
+from bci_app.acquisition.markers import class_in_words
 from bci_app.home import Kind, write_output
-from bci_app.offline.replaying import ReplayResult, Timeline
-from bci_app.palette import COLOURS, NEUTRAL
+from bci_app.offline.replaying import ReplayResult
+from bci_app.offline.report_strips import strips_of
 
-_SHAPES = {"left_hand": "<", "right_hand": ">", "both_hands": "^", "feet": "v", "tongue": "D"}
-_LINES = ("-", "--", "-.", ":", (0, (5, 1)))
-_MOST_POINTS = 4000
+# So many strips fill about one screen. The later ones of a long recording open on a click.
+_MINUTES_IN_A_GROUP = 5
+_LIBRARIES = ("bci-app", "braindecode", "mne", "numpy", "scipy", "torch")
+
+
+class _Tile(NamedTuple):
+    title: str
+    figure: str
+    detail: str
 
 
 def as_text(cell: str) -> str:
@@ -40,80 +43,64 @@ def write_trials(result: ReplayResult, path: FilePath) -> None:
 
 
 def write_report(result: ReplayResult, path: FilePath, settings: Mapping[str, object] | None = None) -> None:
+    """Write one HTML file with the scores, the charts, a timeline, the settings and the versions.
+
+    Parameters
+    ----------
+    result : ReplayResult
+    path : path-like
+        An existing file is replaced only if it is such a report.
+    settings : mapping, optional
+        More rows for the table of settings.
+    """
+    # These are slow to load, and most replays write no report.
     import jinja2
 
-    profile, limits = result.profile, result.profile.thresholds
+    from bci_app.offline.report_plots import kappa_plot, map_plot, overview_plot
+
+    paradigm = result.profile.paradigm
     template = (resources.files("bci_app.assets") / "report.html").read_text(encoding="utf-8")
-    page = jinja2.Template(template, autoescape=True).render(
+    page = jinja2.Template(template, autoescape=True, undefined=jinja2.StrictUndefined).render(
         result=result,
-        spoken=spoken,
-        timelines=[(timeline.info.name, _timeline_plot(timeline)) for timeline in result.timelines],
-        map=_map_plot(result) if result.trials else None,
-        kappa=_kappa_plot(result) if result.kappa_over_time else None,
-        settings={
-            **(settings or {}),
-            "Profile made": profile.created,
-            "Calibration": f"{profile.verdict}: {profile.assessment.score}",
-            "Channels": ", ".join(profile.channels),
-            "Started from": "scratch" if profile.from_scratch else "a base model",
-            "Commands": f"start over {limits.start:.2f} after {limits.dwell_s:.2f} s, end under {limits.release:.2f}",
-            "False commands allowed": f"{limits.false_per_minute:g} a minute",
-        },
-        versions={
-            name: metadata.version(name) for name in ("bci-app", "braindecode", "mne", "numpy", "scipy", "torch")
-        },
+        paradigm=paradigm,
+        class_in_words=class_in_words,
+        trial_tiles=_trial_tiles(result),
+        command_tiles=[],
+        timelines=[
+            (each.info.name, overview_plot(each, paradigm), strips_of(each, paradigm)) for each in result.timelines
+        ],
+        minutes_in_a_group=_MINUTES_IN_A_GROUP,
+        threshold=round(100 * result.profile.thresholds.start, 1),
+        map=map_plot(result) if result.trials else None,
+        kappa=kappa_plot(result) if result.kappa_over_time else None,
+        settings={**(settings or {}), **_profile_settings(result)},
+        versions={name: metadata.version(name) for name in _LIBRARIES},
     )
     write_output(path, Kind.REPORT, page.encode())
 
 
-def _axes(width: float, height: float, **labels: Any) -> Any:
-    from matplotlib.figure import Figure
-
-    axes = Figure((width, height), layout="constrained").subplots(subplot_kw=labels)
-    axes.spines[["top", "right"]].set_visible(False)
-    return axes
-
-
-def _embedded(axes: Any) -> str:
-    image = io.BytesIO()
-    axes.figure.savefig(image, format="png", dpi=130)
-    return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
-
-
-def _timeline_plot(timeline: Timeline) -> str:
-    decisions, step = timeline.decisions, 1 + len(timeline.decisions) // _MOST_POINTS
-    axes = _axes(10, 3, xlabel="Time (s)", ylim=(-0.15, 1.15))
-    axes.set_yticks([-0.08, 0.05, 0.5, 0.95, 1.08], ["Command", "0.05", "Probability 0.5", "0.95", "Cue"])
-    for i, name in enumerate(decisions.classes):
-        style = {"color": COLOURS[name], "label": spoken(name), "marker": _SHAPES[name], "markevery": []}
-        axes.plot(
-            decisions.times_s[::step], decisions.probabilities[::step, i], linestyle=_LINES[i], linewidth=0.9, **style
-        )
-        cues = [trial.onset_s for trial in timeline.trials if trial.label == name]
-        starts = decisions.times_s[np.diff((decisions.commands == i).astype(int), prepend=0) > 0]
-        for times, height in ((cues, 1.08), (starts, -0.08)):
-            axes.plot(times, np.full(len(times), height), _SHAPES[name], color=COLOURS[name], markersize=5)
-    axes.figure.legend(loc="outside upper right", ncols=5, frameon=False)
-    return _embedded(axes)
+def _trial_tiles(result: ReplayResult) -> list[_Tile]:
+    scores = {"All trials": result.all_trials}
+    if result.artefact_free.count != result.all_trials.count:
+        scores["Artefact-free trials"] = result.artefact_free
+    # A score's words start with its percentage.
+    tiles = [_Tile(title, *str(score).split(" ", 1)) for title, score in scores.items() if score.count]
+    if tiles:
+        tiles.append(_Tile("Kappa", f"{result.kappa:.2f}", "of all trials"))
+    if after_cue := [point for point in result.kappa_over_time if point[0] >= 0]:
+        time_s, kappa = max(after_cue, key=lambda point: point[1])
+        tiles.append(_Tile("Peak of kappa over time", f"{kappa:.2f}", f"{time_s:.1f} s after the cue"))
+    return tiles
 
 
-def _map_plot(result: ReplayResult) -> str:
-    axes = _axes(4.8, 3.6, xticks=[], yticks=[])
-    for label in dict.fromkeys(trial.label for trial in result.trials):
-        x, y = np.transpose([trial.point for trial in result.trials if trial.label == label])
-        axes.scatter(
-            x,
-            y,
-            c=COLOURS.get(label or "", NEUTRAL),
-            marker=_SHAPES.get(label or "", "o"),
-            label=spoken(label or "unknown"),
-        )
-    axes.figure.legend(loc="outside upper center", ncols=3, frameon=False)
-    return _embedded(axes)
-
-
-def _kappa_plot(result: ReplayResult) -> str:
-    axes = _axes(4.8, 3.6, xlabel="Time after the cue (s)", ylabel="Kappa", ylim=(-0.5, 1.05))
-    axes.axhline(0, color=NEUTRAL, linewidth=0.8)
-    axes.plot(*np.transpose(result.kappa_over_time), color="#222222")
-    return _embedded(axes)
+def _profile_settings(result: ReplayResult) -> dict[str, object]:
+    profile = result.profile
+    limits = profile.thresholds
+    return {
+        "Profile made": profile.created,
+        "Calibration": f"{profile.verdict}: {profile.assessment.score}",
+        "Channels": ", ".join(profile.channels),
+        "Started from": "scratch" if profile.from_scratch else "a base model",
+        "Commands": f"start after {limits.dwell_s:.2f} s over {limits.start:.0%}, and end under {limits.release:.0%}",
+        "False commands allowed": f"{limits.false_per_minute:g} a minute",
+    }

@@ -1,0 +1,89 @@
+"""The report's charts, as images that a page can hold."""
+
+import base64
+import io
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from bci_app.calibration.paradigm import Paradigm
+from bci_app.offline.replaying import ReplayResult, Timeline
+
+_INK = "#1C2330"
+_FAINT = "#8A93A0"
+# Few enough to show a slump within a run, and enough that one trial does not swing the line.
+_RUNNING_TRIALS = 10
+# Above this many trials, full-sized marks would hide each other.
+_CROWDED_TRIALS = 120
+
+
+def overview_plot(timeline: Timeline, paradigm: Paradigm) -> str | None:
+    """Draw one mark for each scored trial of a whole recording: the probability that its cued class got."""
+    trials = [trial for trial in timeline.trials if trial.label in paradigm.labels]
+    if not trials:
+        return None
+    minutes = np.array([trial.onset_s for trial in trials]) / 60
+    shares = np.array([trial.probabilities[trial.label or ""] for trial in trials])
+    labels = np.array([trial.label for trial in trials])
+    is_right = np.array([trial.label == trial.predicted for trial in trials])
+
+    axes = _axes(10, 2.9, xlabel="Minutes", xlim=(0, timeline.duration_s / 60), ylim=(-0.05, 1.05))
+    axes.set_ylabel("Probability of the cued class")
+    axes.set_yticks([0, 0.5, 1], ["0%", "50%", "100%"])
+    axes.axhline(1 / len(paradigm.labels), color=_FAINT, linewidth=0.8, linestyle="--")
+    size = 14 if len(trials) > _CROWDED_TRIALS else 42
+    for task in map(paradigm.task, paradigm.labels):
+        cued = labels == task.name
+        axes.scatter([], [], 42, task.colour, task.marker, label=_literal(task.title))
+        fills = np.where(is_right[cued], task.colour, "white")
+        axes.scatter(minutes[cued], shares[cued], size, marker=task.marker, facecolors=fills, edgecolors=task.colour)
+    if len(trials) >= 2 * _RUNNING_TRIALS:
+        count = max(_RUNNING_TRIALS, len(trials) // 12)
+        running = np.convolve(is_right, np.ones(count) / count, "valid")
+        axes.plot(minutes[count - 1 :], running, color=_INK, label=f"Share right of the last {count}")
+    _legend(axes, columns=6)
+    return _embedded(axes)
+
+
+def map_plot(result: ReplayResult) -> str:
+    """Draw each trial at its place on the GH-N map."""
+    axes = _axes(4.8, 3.4, xticks=[], yticks=[])
+    size = 14 if len(result.trials) > _CROWDED_TRIALS else 42
+    for label in sorted({trial.label for trial in result.trials}, key=str):
+        task = result.profile.paradigm.task(label or "unknown")
+        x, y = np.transpose([trial.point for trial in result.trials if trial.label == label])
+        axes.scatter(x, y, size, task.colour, task.marker, label=_literal(task.title))
+    _legend(axes, columns=3)
+    return _embedded(axes)
+
+
+def kappa_plot(result: ReplayResult) -> str:
+    """Draw kappa against the time after the cue."""
+    axes = _axes(4.8, 3.4, xlabel="Seconds after the cue", ylabel="Kappa", ylim=(-0.55, 1.05))
+    axes.axvspan(0, result.profile.paradigm.timing.imagery_s, color=_FAINT, alpha=0.15, linewidth=0, label="Imagery")
+    axes.axhline(0, color=_FAINT, linewidth=0.8, linestyle="--", label="Guessing")
+    axes.plot(*np.transpose(result.kappa_over_time), color=_INK)
+    _legend(axes, columns=2)
+    return _embedded(axes)
+
+
+def _literal(text: str) -> str:
+    """Matplotlib would read a class name with dollar signs as a formula."""
+    return text.replace("$", r"\$")
+
+
+def _axes(width: float, height: float, **labels: Any) -> Any:
+    axes = Figure((width, height), layout="constrained").subplots(subplot_kw=labels)
+    axes.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def _legend(axes: Any, columns: int) -> None:
+    axes.figure.legend(loc="outside upper center", ncols=columns, frameon=False)
+
+
+def _embedded(axes: Any) -> str:
+    image = io.BytesIO()
+    axes.figure.savefig(image, format="png", dpi=130)
+    return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
