@@ -14,6 +14,7 @@ _INK = "#1C2330"
 _FAINT = "#8A93A0"
 # Few enough to show a slump within a run, and enough that one trial does not swing the line.
 _RUNNING_TRIALS = 10
+_MARK_SIZE = 42
 # Above this many trials, full-sized marks would hide each other.
 _CROWDED_TRIALS = 120
 
@@ -32,10 +33,10 @@ def overview_plot(timeline: Timeline, paradigm: Paradigm) -> str | None:
     axes.set_ylabel("Probability of the cued class")
     axes.set_yticks([0, 0.5, 1], ["0%", "50%", "100%"])
     axes.axhline(1 / len(paradigm.labels), color=_FAINT, linewidth=0.8, linestyle="--")
-    size = 14 if len(trials) > _CROWDED_TRIALS else 42
+    size = _mark_size(len(trials))
     for task in map(paradigm.task, paradigm.labels):
         cued = labels == task.name
-        axes.scatter([], [], 42, task.colour, task.marker, label=_literal(task.title))
+        axes.scatter([], [], _MARK_SIZE, color=task.colour, marker=task.marker, label=_literal(task.title))
         fills = np.where(is_right[cued], task.colour, "white")
         axes.scatter(minutes[cued], shares[cued], size, marker=task.marker, facecolors=fills, edgecolors=task.colour)
     if len(trials) >= 2 * _RUNNING_TRIALS:
@@ -49,11 +50,11 @@ def overview_plot(timeline: Timeline, paradigm: Paradigm) -> str | None:
 def map_plot(result: ReplayResult) -> str:
     """Draw each trial at its place on the GH-N map."""
     axes = _axes(4.8, 3.4, xticks=[], yticks=[])
-    size = 14 if len(result.trials) > _CROWDED_TRIALS else 42
+    size = _mark_size(len(result.trials))
     for label in sorted({trial.label for trial in result.trials}, key=str):
         task = result.profile.paradigm.task(label or "unknown")
         x, y = np.transpose([trial.point for trial in result.trials if trial.label == label])
-        axes.scatter(x, y, size, task.colour, task.marker, label=_literal(task.title))
+        axes.scatter(x, y, size, color=task.colour, marker=task.marker, label=_literal(task.title))
     _legend(axes, columns=3)
     return _embedded(axes)
 
@@ -66,6 +67,10 @@ def kappa_plot(result: ReplayResult) -> str:
     axes.plot(*np.transpose(result.kappa_over_time), color=_INK)
     _legend(axes, columns=2)
     return _embedded(axes)
+
+
+def _mark_size(trial_count: int) -> float:
+    return _MARK_SIZE / 3 if trial_count > _CROWDED_TRIALS else _MARK_SIZE
 
 
 def _literal(text: str) -> str:

@@ -87,7 +87,9 @@ def strips_of(timeline: Timeline, paradigm: Paradigm) -> list[Strip]:
             points = zip(times_s[shown] - start_s, percents[shown, column], strict=True)
             curves.append((task, " ".join(f"{time_s:.1f},{percent}" for time_s, percent in points)))
         length_s = min(STRIP_S, timeline.duration_s - start_s)
-        strips.append(Strip(minute, length_s, *(_within(bands, start_s) for bands in (cues, commands, stops)), curves))
+        strips.append(
+            Strip(minute, length_s, _within(cues, start_s), _within(commands, start_s), _within(stops, start_s), curves)
+        )
     return strips
 
 
