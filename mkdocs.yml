@@ -31,6 +31,7 @@ nav:
       - headsets.md
       - files.md
       - control.md
+      - talk.md
       - replay.md
       - privacy.md
   - Programming:
