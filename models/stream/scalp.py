@@ -1,0 +1,116 @@
+"""Telling a scalp's signal from what an amplifier picks up with the cap off."""
+
+from collections import deque
+
+import numpy as np
+
+from bci_app.models.stream.filtering import BAND_HZ, RATE_HZ, Samples
+
+# The check runs every CHECK_STEP samples on the last CHECK_LENGTH, so that it has three tries within 2 s.
+CHECK_LENGTH = 128
+CHECK_STEP = 32
+_SHORTEST = 96
+
+_FREQUENCIES = np.fft.rfftfreq(CHECK_LENGTH, 1 / RATE_HZ)
+# Slow waves, the rhythms, and the highest band that aliased mains hum does not reach.
+_BANDS = np.array([(low <= _FREQUENCIES) & (high > _FREQUENCIES) for low, high in ((0.5, 4), (4, 14), (27, 37))])
+_BAND_MEANS = (_BANDS / _BANDS.sum(axis=1, keepdims=True)).T
+_COMPARED = (_FREQUENCIES >= 4) & (_FREQUENCIES < 37)
+_RHYTHMS = (BAND_HZ[0] <= _FREQUENCIES) & (BAND_HZ[1] > _FREQUENCIES)
+
+# Mean squared correlations between channels. Independent noise stays under the first, plus the second divided
+# by the root of the number of pairs, 99 times in 100. Neighbours on a scalp give 0.2 to 0.5, and never the last.
+_CHANCE_CORRELATION = 0.035
+_CHANCE_SPREAD = 0.08
+_SAME_SIGNAL = 0.98
+# Usual correlations whose mean square is lower are too weak to be missed.
+_TELLING_CORRELATION = 0.2
+# The share of its usual correlations that a signal must keep, and must keep if its spectrum is flat too.
+_LIKENESS = 0.2
+_LIKENESS_IF_FLAT = 0.35
+
+# Log power of the rhythms over the high band: about 2.4 on a scalp, and under this in 99% of white noise's windows.
+_FLAT_TILT = 1.0
+# Muscle can flatten a scalp's spectrum, but it does not keep all three bands this level for this many checks.
+_WHITE_RANGE = 0.35
+_WHITE_CHECKS = 40
+# Checks that must pass in a row before the signal counts as a scalp's again.
+_RECOVERY_CHECKS = 3
+
+
+class ScalpCheck:
+    """Judges whether a signal comes from a scalp.
+
+    On a scalp, neighbouring electrodes share much of their signal, and power falls with frequency. Open
+    electrodes give noise that is unrelated between channels, or the same on all of them, or white. Averaging
+    logarithms over frequency keeps mains hum from swaying any of these tests.
+
+    Attributes
+    ----------
+    off_scalp : bool
+        The latest judgement.
+    """
+
+    def __init__(self) -> None:
+        self.off_scalp = False
+        self._passes_needed = 0
+        self._levels: deque[Samples] = deque(maxlen=_WHITE_CHECKS)
+
+    def update(self, recent: Samples, usual: Samples | None = None) -> bool:
+        """Judge the latest signal, and return `off_scalp`.
+
+        Parameters
+        ----------
+        recent : ndarray, shape (samples, channels)
+            Up to `CHECK_LENGTH` samples at `RATE_HZ`, not band-passed.
+        usual : ndarray, shape (channels, channels), optional
+            The covariance that these electrodes have had on the scalp.
+        """
+        if len(recent) < _SHORTEST:
+            return self.off_scalp
+        live = np.ptp(recent, axis=0) > 0
+        if not live.any():
+            return self.off_scalp
+        centred = recent[:, live] - recent[:, live].mean(axis=0)
+        spectrum = np.fft.rfft(centred.T * np.hanning(len(recent)), CHECK_LENGTH)
+        log_power = np.log(spectrum.real**2 + spectrum.imag**2 + 1e-30)
+        levels = log_power.mean(axis=0) @ _BAND_MEANS
+        self._levels.append(levels)
+        failed = self._stays_white()
+        if len(spectrum) > 1:
+            correlation = _shared_signal(spectrum[:, _COMPARED], log_power[:, _COMPARED])
+            pair_count = len(spectrum) * (len(spectrum) - 1) / 2
+            unrelated = correlation < _CHANCE_CORRELATION + _CHANCE_SPREAD / np.sqrt(pair_count)
+            # Bipolar channels can be unrelated on a scalp too, so that alone does not decide.
+            if unrelated:
+                likeness = None if usual is None else _likeness(spectrum[:, _RHYTHMS], usual[np.ix_(live, live)])
+                flat = levels[1] - levels[2] < _FLAT_TILT
+                failed |= flat if likeness is None else likeness < (_LIKENESS_IF_FLAT if flat else _LIKENESS)
+            failed |= correlation > _SAME_SIGNAL
+        self._passes_needed = _RECOVERY_CHECKS if failed else max(0, self._passes_needed - 1)
+        self.off_scalp = self._passes_needed > 0
+        return self.off_scalp
+
+    def _stays_white(self) -> bool:
+        return len(self._levels) == _WHITE_CHECKS and np.ptp(sum(self._levels)) < _WHITE_RANGE * _WHITE_CHECKS
+
+
+def _shared_signal(spectrum: np.ndarray, log_power: Samples) -> float:
+    """Return the channels' mean squared correlation, with every frequency counting alike."""
+    scaled = spectrum * np.exp(-log_power.mean(axis=1, keepdims=True) / 2)
+    scaled /= np.linalg.norm(scaled, axis=0) + 1e-30
+    return float(np.mean(_correlations((scaled @ scaled.conj().T).real) ** 2))
+
+
+def _likeness(spectrum: np.ndarray, usual: Samples) -> float | None:
+    """Return how much of their usual correlations the channels show, or None if they usually have little."""
+    expected = _correlations(usual)
+    if np.mean(expected**2) < _TELLING_CORRELATION:
+        return None
+    return float(_correlations((spectrum @ spectrum.conj().T).real) @ expected / (expected @ expected))
+
+
+def _correlations(covariance: Samples) -> Samples:
+    """Return the correlation of every pair of different channels."""
+    sizes = np.sqrt(np.diag(covariance)) + 1e-15
+    return (covariance / np.outer(sizes, sizes))[~np.eye(len(sizes), dtype=bool)]
