@@ -7,15 +7,21 @@ import numpy as np
 import scipy  # loads scipy.signal on first use, which keeps start-up quick
 from numpy.typing import NDArray
 
+# The lowest round rate that holds the whole beta band with room for the filters' slopes.
 RATE_HZ = 100.0
+# The mu and beta rhythms. Slower waves carry eye movements and the response to the cue.
 BAND_HZ = (8.0, 30.0)
+# The resampler's kernel; half of it is the delay.
 _KERNEL_S = 0.1
-_BLOCK_VALUES = 1 << 18  # keeps the gathered windows in cache
+# Keeps the gathered windows in cache.
+_BLOCK_VALUES = 1 << 18
 
 Samples = NDArray[np.floating]
+Mask = NDArray[np.bool_]
 
 
 def band_pass() -> Samples:
+    """Return the band-pass filter at `RATE_HZ`, as second-order sections."""
     return scipy.signal.butter(4, BAND_HZ, "bandpass", fs=RATE_HZ, output="sos")
 
 
@@ -38,10 +44,12 @@ class Resampler:
         self._history = None
 
     def __call__(self, samples: Samples) -> Samples:
+        """Take the next samples, and return those that they complete at `RATE_HZ`."""
         if self._history is None:
             self._history = np.repeat(samples[:1], self._taps - 1, axis=0)
         buffer = np.concatenate([self._history, samples])
-        first, self._read = self._read, self._read + len(samples)
+        first = self._read
+        self._read += len(samples)
         due = np.arange(self._written, math.ceil(self._read * RATE_HZ / self._rate_hz) + 1)
         positions = due * self._rate_hz / RATE_HZ
         positions = positions[positions < self._read]
@@ -58,7 +66,7 @@ class Resampler:
         return out
 
     def as_polyphase(self) -> tuple[Samples, int, int]:
-        """The same filter as taps, up and down, for `scipy.signal.upfirdn`."""
+        """Return the same filter as taps, up and down, for `scipy.signal.upfirdn`."""
         up, down = Fraction(RATE_HZ / self._rate_hz).limit_denominator(20_000).as_integer_ratio()
         return self._weights(np.arange(up) / up)[:, ::-1].T.ravel(), up, down
 
@@ -84,14 +92,13 @@ class SignalChain:
         self._resample.restart()
         self._offset = None
 
-    def __call__(self, samples: Samples) -> Samples:
-        if len(samples) == 0:
-            return np.empty(samples.shape)
+    def __call__(self, samples: Samples) -> tuple[Samples, Samples]:
+        """Take (samples, channels), and return them resampled, and resampled and band-passed."""
         if self._offset is None:
             self._offset = samples[0].astype(float)
             self._state = np.zeros((len(self._sections), 2, samples.shape[1]))
-        resampled = self._resample(samples - self._offset)
-        if len(resampled) == 0:
-            return resampled
-        filtered, self._state = scipy.signal.sosfilt(self._sections, resampled, axis=0, zi=self._state)
-        return np.asarray(filtered)
+        broadband = self._resample(samples - self._offset)
+        if len(broadband) == 0:
+            return broadband, broadband
+        filtered, self._state = scipy.signal.sosfilt(self._sections, broadband, axis=0, zi=self._state)
+        return broadband, np.asarray(filtered)

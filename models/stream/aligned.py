@@ -1,0 +1,108 @@
+"""From raw samples to aligned ones: conditioning, the scalp check and alignment in one loop."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from bci_app.models.stream.alignment import BLOCK_LENGTH, Aligner
+from bci_app.models.stream.conditioning import Conditioned, Conditioner
+from bci_app.models.stream.faults import OFF_SCALP_LOUDNESS
+from bci_app.models.stream.filtering import Samples
+from bci_app.models.stream.scalp import CHECK_LENGTH, CHECK_STEP, ScalpCheck
+
+
+class Aligned(NamedTuple):
+    """Successive samples, all within one alignment block.
+
+    Attributes
+    ----------
+    conditioned : Conditioned
+        The samples before alignment.
+    samples : ndarray, shape (samples, channels)
+    loudness : ndarray, shape (samples,)
+        See `frame_faults`.
+    """
+
+    conditioned: Conditioned
+    samples: Samples
+    loudness: Samples
+
+
+class AlignedStream:
+    """Turns raw samples into aligned ones. Each depends on earlier samples alone, and chunk size changes nothing.
+
+    Parameters
+    ----------
+    channel_count : int
+    rate_hz : float
+        The rate of the raw samples.
+    prior : ndarray, shape (channels, channels), optional
+        An earlier sitting's covariance.
+    may_learn : callable
+        Asked at the end of each block whether the alignment may learn from it.
+
+    Attributes
+    ----------
+    aligner : Aligner
+    sample_count : int
+        How many samples it has yielded.
+    """
+
+    def __init__(
+        self,
+        channel_count: int,
+        rate_hz: float,
+        prior: Samples | None = None,
+        may_learn: Callable[[], bool] = lambda: True,
+    ) -> None:
+        self.aligner = Aligner(channel_count, prior)
+        self.sample_count = 0
+        self._may_learn = may_learn
+        self._condition = Conditioner(channel_count, rate_hz)
+        self._scalp = ScalpCheck()
+        self._block: list[Conditioned] = []
+        self._block_on_scalp = True
+        self._broadband: Samples = np.empty((0, channel_count))
+
+    def push(self, samples: Samples, after_gap: bool = False) -> Iterator[Aligned]:
+        """Take (samples, channels) in microvolts, and yield them piece by piece.
+
+        The alignment moves on only after a block's last piece has been taken.
+        """
+        if after_gap:
+            self._broadband = self._broadband[:0]
+        for piece in self._condition(samples, after_gap):
+            aligned = piece.filtered @ self.aligner.transform
+            loudness = np.einsum("tc,tc->t", aligned, aligned) / self.aligner.usual_power
+            self._check_scalp(piece.broadband, loudness)
+            if piece.dead.any():
+                loudness[(piece.dead & ~self.aligner.lost).any(axis=1)] = np.nan
+            self._block.append(piece)
+            self.sample_count += len(aligned)
+            yield Aligned(piece, aligned, loudness)
+            if self.sample_count % BLOCK_LENGTH == 0:
+                self._end_block()
+
+    def _check_scalp(self, broadband: Samples, loudness: Samples) -> None:
+        """Run the checks that fall due within a piece, and mark the samples that follow a failed one."""
+        usual = self.aligner.covariance if self.aligner.informed else None
+        start = 0
+        while start < len(broadband):
+            due = start + CHECK_STEP - (self.sample_count + start) % CHECK_STEP
+            if self._scalp.off_scalp:
+                loudness[start:due] = OFF_SCALP_LOUDNESS
+            self._broadband = np.concatenate([self._broadband, broadband[start:due]])[-CHECK_LENGTH:]
+            if due <= len(broadband) and self._scalp.update(self._broadband, usual):
+                self._block_on_scalp = False
+            start = due
+
+    def _end_block(self) -> None:
+        block = Conditioned.joined(self._block)
+        learn = self._may_learn()
+        if self._block_on_scalp:
+            self.aligner.follow(block.filtered, block.dead, learn=learn)
+        else:
+            self.aligner.unlearn()
+        self._block = []
+        self._block_on_scalp = not self._scalp.off_scalp
