@@ -1,96 +1,96 @@
 """The pretrained base model, and the network that it becomes on one person's channels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from importlib import resources
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bci_app.acquisition.channels import positions
-from bci_app.acquisition.chunks import Samples
 from bci_app.acquisition.files.opening import FilePath
-from bci_app.acquisition.markers import CLASSES
-from bci_app.calibration.profiles.tensor_file import opened, save_tensors
+from bci_app.calibration.profiles.migrations import upgraded_base
+from bci_app.calibration.profiles.tensor_file import Contents, opened, save_contents
+from bci_app.calibration.training.tuned import TunedPart, plain_network, unit_filters, visible_channels
+from bci_app.home import Kind
 from bci_app.models.montage import embedding, interpolation
+from bci_app.models.shallow.geometry import Geometry
 from bci_app.models.stream.alignment import matrix_power
-from bci_app.models.stream.filtering import RATE_HZ
+from bci_app.models.stream.filtering import Samples
 
-if TYPE_CHECKING:
-    from bci_app.models.shallow.network import HNShallowFBCSPNet
-
-FILTERS, TAPS, POOL_LENGTH, STRIDE = 40, 16, 18, 6
-INTENT = len(CLASSES)  # the output after the classes: imagery of any kind against rest
-KERNEL = "conv_time_spat.conv_spat.weight"
-_KIND = "base model"
-
-
-def build_network(channel_count: int, *, temporal_filters: int = TAPS, norm: str = "hn") -> "HNShallowFBCSPNet":
-    """The product's network: one output per class and one for intent, in every frame."""
-    from bci_app.models.shallow.network import HNShallowFBCSPNet
-
-    network = HNShallowFBCSPNet(
-        channel_count,
-        INTENT + 1,
-        norm=norm,
-        n_filters_time=temporal_filters,
-        n_filters_spat=FILTERS,
-        filter_time_length=TAPS,
-        pool_time_length=POOL_LENGTH,
-        pool_time_stride=STRIDE,
-        final_conv_length=1,
-    )
-    network.conv_time_spat.conv_time.bias.requires_grad_(False)  # HN would magnify any offset
-    return network
-
-
-def rhythm_filters(rng: np.random.Generator) -> Samples:
-    """Return (filters, taps) wavelets of unit norm, spread over the mu and beta bands."""
-    centres_hz = np.resize([10, 12, 11, 20, 14, 24, 9, 17], FILTERS) + rng.normal(0, 0.5, FILTERS)
-    phases = 2 * np.pi * (centres_hz[:, None] * np.arange(TAPS) / RATE_HZ + rng.random((FILTERS, 1)))
-    wavelets = np.cos(phases) * np.hanning(TAPS + 2)[1:-1]
-    return wavelets / np.linalg.norm(wavelets, axis=1, keepdims=True)
-
-
-def unit_filters(kernel: Samples) -> Samples:
-    return kernel / np.maximum(np.linalg.norm(kernel, axis=(1, 2), keepdims=True), 1e-6)
+_NAMES = ("channels", "classes", "people")
+_ARRAYS = ("kernel", "scale", "shift", "classifier", "covariance", "centres")
 
 
 @dataclass(frozen=True, eq=False)
 class BaseModel:
-    """What other people's EEG teaches about a new person's."""
+    """What other people's EEG teaches about a new person's.
+
+    Attributes
+    ----------
+    channels, classes, people : tuple of str
+        What, and whom, it was trained on.
+    kernel : ndarray, shape (filters, channels, taps)
+    scale, shift : ndarray, shape (filters,)
+        What the norm does.
+    classifier : ndarray, shape (classes + 1, filters)
+        The last row is intent.
+    covariance : ndarray, shape (channels, channels)
+        The population's, before alignment.
+    centres : ndarray, shape (2, filters)
+        The mean features of imagery, and of rest.
+    intent_filter_count : int
+        See `TunedPart`.
+    geometry : Geometry
+    """
 
     channels: tuple[str, ...]
     classes: tuple[str, ...]
     people: tuple[str, ...]
-    kernel: Samples  # (filters, channels, taps)
-    covariance: Samples  # the population's, before alignment
-    centres: Samples  # the mean features of imagery, and of rest
-    head: dict[str, Samples]  # the norm and the classifier, under the network's parameter names
+    kernel: Samples
+    scale: Samples
+    shift: Samples
+    classifier: Samples
+    covariance: Samples
+    centres: Samples
+    intent_filter_count: int
+    geometry: Geometry
 
-    def kernel_for(self, channels: Sequence[str]) -> Samples:
+    def on_channels(self, channels: Sequence[str]) -> TunedPart:
+        """Carry the network over to any electrodes with known positions."""
         weights = interpolation(positions(channels), positions(self.channels))
-        return unit_filters(
-            np.einsum("fbk,bc->fck", self.kernel, embedding(weights, matrix_power(self.covariance, 0.5)))
-        )
+        kernel = np.einsum("fbk,bc->fck", self.kernel, embedding(weights, matrix_power(self.covariance, 0.5)))
+        kernel *= visible_channels(channels, len(kernel), self.intent_filter_count)[:, :, None]
+        network = plain_network(unit_filters(kernel), self.classifier, self.geometry)
+        network = replace(network, scale=self.scale, shift=self.shift)
+        return TunedPart(network, self.classes, self.classes, self.intent_filter_count, self.centres)
 
     def save(self, path: FilePath) -> None:
-        arrays = {"kernel": self.kernel, "covariance": self.covariance, "centres": self.centres}
-        fields = {"channels": self.channels, "classes": self.classes, "people": self.people}
-        save_tensors(Path(path), _KIND, arrays | {f"head.{name}": array for name, array in self.head.items()}, fields)
+        """Write it as one safetensors file."""
+        fields = {name: getattr(self, name) for name in (*_NAMES, "intent_filter_count")}
+        fields["geometry"] = asdict(self.geometry)
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        save_contents(Path(path), Kind.BASE_MODEL, Contents(arrays, fields))
 
     @classmethod
     def load(cls, path: FilePath) -> "BaseModel":
-        with opened(Path(path), _KIND) as (arrays, fields):
-            head = {name.removeprefix("head."): array for name, array in arrays.items() if name.startswith("head.")}
-            names = (tuple(fields[key]) for key in ("channels", "classes", "people"))
-            channels, classes, people = names
-            return cls(channels, classes, people, arrays["kernel"], arrays["covariance"], arrays["centres"], head)
+        """Read a base model of any version."""
+        with opened(Path(path), Kind.BASE_MODEL) as stored:
+            contents = upgraded_base(stored)
+            channels, classes, people = (tuple(contents.fields[name]) for name in _NAMES)
+            return cls(
+                channels,
+                classes,
+                people,
+                intent_filter_count=contents.fields["intent_filter_count"],
+                geometry=Geometry(**contents.fields["geometry"]),
+                **{name: contents.arrays[name] for name in _ARRAYS},
+            )
 
 
 @cache
 def shipped_base() -> BaseModel:
+    """Return the base model that comes with the program."""
     with resources.as_file(resources.files("bci_app.assets") / "base.safetensors") as path:
         return BaseModel.load(path)
