@@ -1,84 +1,223 @@
-"""The learning side of a calibration: predict each trial, then train on it."""
+"""The learning side of a calibration: keep stretches, train on them, and assemble the decoder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bci_app.acquisition.chunks import Samples
+from bci_app.acquisition.channels import PRESETS, positions
 from bci_app.acquisition.markers import REST
-from bci_app.calibration.profiles.profile import Profile
-from bci_app.calibration.training.base_model import INTENT, BaseModel
-from bci_app.calibration.training.fine_tuning import FineTuner, starting_state
+from bci_app.calibration.paradigm import Paradigm
+from bci_app.calibration.rest_model import RestModel
+from bci_app.calibration.training.centring import centres_of
+from bci_app.calibration.training.fine_tuning import FineTuner
+from bci_app.calibration.training.memory import Memory, Stretch, make_room
+from bci_app.calibration.training.own_filters import fit_own_filters
 from bci_app.calibration.training.recipe import Recipe
+from bci_app.calibration.training.tuned import INTENT, TunedPart, off_visual_cortex
+from bci_app.calibration.training.weighing import Trust, weigh
 from bci_app.models.shallow.frozen import FrozenNetwork
+from bci_app.models.stream.filtering import Samples
 
-_BASE_TRIALS, _PROFILE_TRIALS = 10.0, 10.0  # what the starting model's offsets are worth
-_REST_WEIGHT = 0.5
-_MOST_PER_LABEL = 400
+# With fewer stretches in any group, leaving one out leaves nothing to fit.
+_FEWEST_FOR_OWN_FILTERS = 3
+# Tangent vectors grow with the square of the channels, and electrodes far from motor cortex add mostly noise.
+_MOST_OWN_CHANNELS = 32
+# Once a swap is this likely, fine-tuning swaps the labels too, and so builds on the base instead of fighting it.
+_SURELY_SWAPPED = 0.7
 
 
-@dataclass(eq=False)
-class Stretch:
-    """A trial or a pause. It is aligned again while later signal improves the alignment."""
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The decoder as it stands.
 
-    filtered: Samples
-    aligned: Samples
-    end: int
+    Attributes
+    ----------
+    network : FrozenNetwork
+        The tuned filters, then the person's own, with an output for each class and one for intent.
+    rest : RestModel
+    margin : float
+        The mean lead, in log-odds, of the right label on trials that it had not seen.
+    swapped : float
+        The probability that left and right are the other way round from the base model's.
+    tuned : TunedPart
+    """
+
+    network: FrozenNetwork
+    rest: RestModel
+    margin: float
+    swapped: float
+    tuned: TunedPart
+
+    def record(self, features: Samples) -> dict[str, float]:
+        """Return `Stretch.record` for a stretch's mean features."""
+        tuned = self.tuned
+        weights = tuned.network.weights[0]
+        features = features[: len(weights)]
+        logits = (features - tuned.centres[0]) @ weights
+        logits[INTENT] = (features - tuned.centres.mean(axis=0)) @ weights[:, INTENT]
+        return dict(zip((*tuned.classes, REST), logits.tolist(), strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class _Answer:
+    """How the network tells some groups apart: own filters, their weighted classifier, and the trust."""
+
+    kernel: Samples
+    weights: Samples
+    trust: Trust
 
 
 class Learner:
-    def __init__(
-        self, channels: Sequence[str], start: BaseModel | Profile | None, *, untrained: bool, recipe: Recipe
-    ) -> None:
-        """`untrained` says that the start knows nothing of some class, so the classifier must learn faster."""
-        state = start.state if isinstance(start, Profile) else starting_state(channels, start, recipe.seed)
-        self._tuner = FineTuner(channels, state, untrained=untrained, recipe=recipe)
-        self.stretches: dict[str, list[Stretch]] = {}
-        self._start_level = self._level(self._tuner.frozen())
-        if isinstance(start, Profile):
-            self._start_centres, self._start_trials = start.centres, _PROFILE_TRIALS
-        elif start is not None:
-            self._start_centres, self._start_trials = start.centres, _BASE_TRIALS
-        else:
-            self._start_centres, self._start_trials = np.tile(self._start_level, (2, 1)), 1e-3
+    """Learns one person from aligned stretches.
 
-    @staticmethod
-    def _level(network: FrozenNetwork) -> Samples:
-        """Each filter's log gain, which shifts its feature for imagery and rest alike."""
-        return np.log(np.square(network.kernel).sum(axis=(0, 1)) * np.square(network.scale) + 1e-12)
+    The decoder answers two questions, which class and whether any, in the same way: the fine-tuned base and
+    filters fitted to this person alone each get the weight that their record has earned.
 
-    def add(self, label: str, stretch: Stretch) -> None:
-        kept = self.stretches.setdefault(label, [])
-        kept.append(stretch)
-        del kept[:-_MOST_PER_LABEL]
+    Parameters
+    ----------
+    channels : sequence of str
+    memory : Memory
+        Where to start.
+    recipe : Recipe
+    """
 
-    def train(self) -> None:
-        self._tuner.train({label: [s.aligned for s in kept] for label, kept in self.stretches.items()})
+    def __init__(self, channels: Sequence[str], memory: Memory, recipe: Recipe) -> None:
+        self._tuner = FineTuner(channels, memory.tuned, recipe, memory.rounds)
+        self._start = memory.tuned
+        self._stretches = [replace(stretch, tangents={}) for stretch in memory.stretches]
+        self._swapped = False
+        distances = np.linalg.norm(positions(channels)[:, None] - positions(PRESETS["motor-3"]), axis=2).min(axis=1)
+        nearest = np.sort(np.argsort(distances, kind="stable")[:_MOST_OWN_CHANNELS])
+        self._class_columns = tuple(nearest.tolist())
+        self._intent_columns = tuple(nearest[off_visual_cortex([channels[i] for i in nearest])].tolist())
 
-    def network(self, classes: Sequence[str], per_label: int) -> tuple[FrozenNetwork, Samples]:
-        """Return the network, centred on the last `per_label` stretches of each label, and those centres."""
-        network = self._tuner.frozen()
-        recent = {label: kept[-per_label:] for label, kept in self.stretches.items()}
-        means = {
-            label: np.mean([network.log_power(s.aligned).mean(axis=0) for s in kept], axis=0)
-            for label, kept in recent.items()
-        }
-        start = self._start_centres + self._level(network) - self._start_level
-        no_shift = np.zeros(start.shape[1])
-        counts = [len(recent.get(name, ())) for name in classes]
-        # Balanced over classes, and worth nothing until each has a trial.
-        trials = len(classes) ** 2 / sum(1 / count for count in counts) if all(counts) else 0.0
-        imagery_shift = np.mean([means[name] for name in classes], axis=0) - start[0] if trials else no_shift
-        rests = len(recent.get(REST, ()))
-        rest_shift = means[REST] - start[1] if rests else no_shift
-        # What sets this person apart shifts rest and imagery alike, so each informs the other.
-        common = _REST_WEIGHT * min(rests, 10)
-        imagery_shift = (trials * imagery_shift + common * rest_shift) / (trials + common + self._start_trials)
-        centres = start + np.array([imagery_shift, (rests * rest_shift + imagery_shift) / (rests + 1)])
-        offsets = -centres[0] @ network.weights[0]
-        offsets[INTENT] = -centres.mean(axis=0) @ network.weights[0][:, INTENT]
-        return replace(network, offsets=offsets.astype(np.float32)), centres
+    @property
+    def rounds(self) -> int:
+        """How many trials it has trained on, in all sittings."""
+        return self._tuner.rounds
 
-    def state(self, network: FrozenNetwork) -> dict[str, Samples]:
-        return self._tuner.state() | {"final_layer.conv_classifier.bias": network.offsets}
+    def add(self, stretch: Stretch) -> None:
+        """Keep a stretch to learn from."""
+        self._stretches.append(stretch)
+        make_room(self._stretches)
+
+    def train(self, paradigm: Paradigm) -> None:
+        """Take one trial's worth of fine-tuning steps."""
+        mirrors = _mirrors(paradigm)
+        signals: dict[str, list[Samples]] = {}
+        for stretch in self._stretches:
+            if stretch.label in (*paradigm.classes, REST):
+                label = mirrors.get(stretch.label, stretch.label) if self._swapped else stretch.label
+                signals.setdefault(label, []).append(stretch.aligned)
+        self._tuner.add_classes(paradigm.classes)
+        self._tuner.train(signals, mirrors)
+
+    def fit(self, paradigm: Paradigm, per_label: int) -> Fit:
+        """Assemble the decoder, with offsets from the last `per_label` stretches of each label."""
+        classes = paradigm.classes
+        self._tuner.add_classes(classes)
+        tuned = self._tuner.result()
+        which = self._which_class(paradigm, tuned)
+        whether = self._whether_any(classes, tuned)
+        network = _joined(tuned, classes, which, whether)
+
+        features: dict[str, list[Samples]] = {label: [] for label in (*classes, REST)}
+        for label, recent in features.items():
+            stretches = [stretch for stretch in self._stretches if stretch.label == label]
+            recent += [network.log_power(stretch.aligned) for stretch in stretches[-per_label:]]
+        centres = centres_of(features, network, self._start)
+        weights = network.weights[0]
+        offsets = -centres[0] @ weights
+        offsets[INTENT] = -centres.mean(axis=0) @ weights[:, INTENT]
+        network = replace(network, offsets=offsets.astype(np.float32))
+
+        logits = {label: [network.classify(each) for each in recent] for label, recent in features.items()}
+        separation = float((centres[0] - centres[1]) @ weights[:, INTENT])
+        rest = RestModel.fit(logits, centres[1] @ weights + offsets, separation)
+        tuned = replace(tuned, centres=centres[:, : tuned.centres.shape[1]])
+        trust = (whether if paradigm.is_switch else which).trust
+        return Fit(network, rest, trust.margin, which.trust.swapped, tuned)
+
+    def observe(self, fit: Fit) -> None:
+        """Let further training follow what this fit found about left and right."""
+        self._swapped = fit.swapped > _SURELY_SWAPPED
+
+    def memory(self, fit: Fit) -> Memory:
+        """Return what a profile keeps, rounded as its file will be."""
+        rounded = (
+            Stretch(each.label, each.aligned.clip(-1e4, 1e4).astype(np.float16).astype(np.float32), each.record)
+            for each in self._stretches
+        )
+        return Memory(fit.tuned, self._tuner.rounds, tuple(rounded))
+
+    def _which_class(self, paradigm: Paradigm, tuned: TunedPart) -> _Answer:
+        classes = paradigm.classes
+        if len(classes) < 2:
+            nothing = np.zeros((0, len(classes)))
+            return _Answer(tuned.network.kernel[:, :, :0], nothing, Trust(np.zeros((len(classes),) * 2), 0, 0, 0))
+        trials = [stretch for stretch in self._stretches if stretch.label in classes]
+        # Rest should favour no class. That keeps the depth of the imagery, which varies by day, out of the class.
+        rests = [stretch for stretch in self._stretches if stretch.label == REST][-len(trials) :] if trials else []
+        groups = [classes.index(trial.label) for trial in trials] + [-1] * len(rests)
+        records = [[trial.record.get(name, 0.0) for name in classes] for trial in trials]
+        mirrors = _mirrors(paradigm)
+        swap = [classes.index(mirrors.get(name, name)) for name in classes]
+        may_swap = swap != sorted(swap) and set(classes) <= set(tuned.pretrained)
+        logits = np.array(records).reshape(-1, len(classes))
+        return _answer(tuned, trials + rests, groups, logits, self._class_columns, swap if may_swap else None)
+
+    def _whether_any(self, classes: Sequence[str], tuned: TunedPart) -> _Answer:
+        stretches = [stretch for stretch in self._stretches if stretch.label in (*classes, REST)]
+        stretches.sort(key=lambda stretch: not stretch.record)
+        groups = [int(stretch.label == REST) for stretch in stretches]
+        intents = np.array([stretch.record[REST] for stretch in stretches if stretch.record])
+        return _answer(tuned, stretches, groups, np.outer(intents, [0.5, -0.5]), self._intent_columns, None)
+
+
+def _answer(
+    tuned: TunedPart,
+    stretches: list[Stretch],
+    groups: list[int],
+    records: Samples,
+    columns: tuple[int, ...],
+    swap: list[int] | None,
+) -> _Answer:
+    """Fit own filters and weigh them against the tuned part. The first stretches are those with `records`."""
+    count, group_count = records.shape
+    if min(groups.count(group) for group in range(group_count)) < _FEWEST_FOR_OWN_FILTERS:
+        trust = weigh(records, np.zeros_like(records), groups[:count], swap)
+        return _Answer(tuned.network.kernel[:, :, :0], np.zeros((0, group_count)), trust)
+    own = fit_own_filters(stretches, groups, columns, tuned.network.geometry.taps)
+    trust = weigh(records, own.left_out_scores[:count], groups[:count], swap)
+    return _Answer(own.kernel, trust.own * own.weights, trust)
+
+
+def _joined(tuned: TunedPart, classes: Sequence[str], which: _Answer, whether: _Answer) -> FrozenNetwork:
+    """Lay the tuned filters and the own filters side by side in one network."""
+    weights = tuned.network.weights[0]
+    class_weights = weights[:, [tuned.classes.index(name) for name in classes]] @ which.trust.tuned
+    intent_weights = weights[:, [INTENT]] * whether.trust.tuned[0, 0]
+    own_intent_weights = whether.weights @ [[1], [-1]]
+    joined_weights = np.block(
+        [
+            [class_weights, intent_weights],
+            [which.weights, np.zeros((len(which.weights), 1))],
+            [np.zeros((len(whether.weights), len(classes))), own_intent_weights],
+        ]
+    )
+    own_count = len(joined_weights) - len(weights)
+    return replace(
+        tuned.network,
+        kernel=np.concatenate([tuned.network.kernel, which.kernel, whether.kernel], axis=2),
+        scale=np.pad(tuned.network.scale, (0, own_count), constant_values=1),
+        shift=np.pad(tuned.network.shift, (0, own_count)),
+        weights=joined_weights[None].astype(np.float32),
+        offsets=np.zeros(len(classes) + 1, np.float32),
+    )
+
+
+def _mirrors(paradigm: Paradigm) -> dict[str, str]:
+    """Return what each label becomes when left and right are swapped, or nothing if one becomes no label."""
+    mirrors = {task.name: task.mirror for task in paradigm.tasks if task.mirror and task.mirror in paradigm.classes}
+    return mirrors | {REST: REST} if len(mirrors) == len(paradigm.tasks) else {}
