@@ -1,40 +1,44 @@
-"""From the network's frames to probabilities, and to the evidence that starts a command."""
+"""From the network's logits to probabilities, and to the evidence that starts a command.
 
-from collections.abc import Sequence
+Logits are shaped (..., outputs): one for each class, then intent. With one class, a switch, intent decides alone.
+"""
 
 import numpy as np
 from scipy.special import expit, softmax
 
-from bci_app.acquisition.chunks import Samples
-from bci_app.acquisition.markers import CLASSES
-from bci_app.calibration.training.base_model import INTENT, STRIDE
-from bci_app.models.stream.filtering import RATE_HZ
+from bci_app.calibration.training.tuned import INTENT
+from bci_app.models.stream.filtering import Samples
 
-FRAME_S = STRIDE / RATE_HZ
-WINDOW_FRAMES = 28  # 2 s of signal
-
-
-def outputs_of(classes: Sequence[str]) -> list[int]:
-    return [CLASSES.index(name) for name in classes]
+# A decision averages this many frames, which is 2 s of signal. Longer and shorter windows hit no more often.
+WINDOW_FRAMES = 28
 
 
 def window_means(frames: Samples, length: int = WINDOW_FRAMES) -> Samples:
-    """Average every `length` successive frames."""
+    """Average every `length` successive rows."""
     if len(frames) == length:
         return frames.sum(axis=0, dtype=float, keepdims=True) / length
     totals = np.cumsum(np.concatenate([np.zeros((1, *frames.shape[1:])), frames]), axis=0)
     return (totals[length:] - totals[: max(0, len(totals) - length)]) / length
 
 
-def probabilities(logits: Samples, outputs: Sequence[int]) -> Samples:
-    """Which class, given that the person is imagining one."""
-    return softmax(logits[..., outputs].astype(float), axis=-1)
+def label_logits(logits: Samples) -> Samples:
+    """Return a logit for each of `Paradigm.labels`, with a mean of zero."""
+    if logits.shape[-1] == 2:
+        return logits[..., [INTENT]] * np.array([0.5, -0.5])
+    classes = logits[..., :INTENT].astype(float)
+    return classes - classes.mean(axis=-1, keepdims=True)
+
+
+def probabilities(logits: Samples) -> Samples:
+    """Return the probability of each of `Paradigm.labels`, given that it is one of them."""
+    return softmax(label_logits(logits), axis=-1)
 
 
 def intent(logits: Samples) -> Samples:
-    """How likely it is that the person is imagining anything."""
+    """Return how likely it is that the person is imagining anything."""
     return expit(logits[..., INTENT])
 
 
-def evidence(logits: Samples, outputs: Sequence[int]) -> Samples:
-    return probabilities(logits, outputs) * intent(logits)[..., None]
+def evidence(logits: Samples) -> Samples:
+    """Return, for each class, how likely it is that the person is imagining it rather than another or nothing."""
+    return softmax(logits[..., :INTENT].astype(float), axis=-1) * intent(logits)[..., None]

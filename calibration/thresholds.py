@@ -1,96 +1,113 @@
-"""When evidence becomes a command, and the fit that makes doing nothing give none."""
+"""When evidence becomes a command."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Real
 
-import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.special import expit, logit
 
-from bci_app.acquisition.chunks import Samples
-from bci_app.calibration.evidence import FRAME_S, evidence, window_means
-from bci_app.errors import BciError
+from bci_app.calibration.evidence import evidence, window_means
+from bci_app.calibration.rest_model import RestModel
+from bci_app.errors import BciError, check_type
+from bci_app.models.stream.filtering import RATE_HZ
+from bci_app.models.stream.frames import Frames
 
 DEFAULT_FALSE_PER_MINUTE = 2.0
 FALSE_PER_MINUTE_RANGE = (0.25, 8.0)
-DWELL_FRAMES = (2, 5, 9)
+# Shorter and longer dwells hit no more often at the same false rate.
+_DWELL_S = 0.3
 _REFRACTORY_S = 0.5
-_DWELL_COST = 0.02  # a longer dwell must win this much hit rate, as it delays every command
-
-# The prior, in log-odds of evidence, from other people's rest (see docs/methods.md).
-_QUANTILE, _PRIOR_LEVEL, _PRIOR_S = 0.95, 0.3, 15.0
-_MARGINS = (1.35, 1.17, 0.9)  # above that quantile, for one false command a minute at each dwell time
-_MARGIN_PER_LOG_RATE, _RELEASE_MARGIN = 0.66, 1.0
+# Rest may spend this share of its time over the start threshold for one false command a minute. The share grows
+# with this power of the rate. Both were fitted on the rest of PhysioNet's odd-numbered people.
+_SHARE_AT_ONE_A_MINUTE = 0.012
+_SHARE_EXPONENT = 1.25
+# A command is released at the level that rest exceeds this much more of the time.
+_RELEASE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
 class Thresholds:
-    """A command starts after `dwell_s` over `start`, and is held until its evidence falls under `release`."""
+    """When a command starts and ends.
+
+    Attributes
+    ----------
+    start : float
+        A command starts once its evidence has stayed over this
+    dwell_s : float
+        for this long.
+    release : float
+        It is held until its evidence falls under this.
+    false_per_minute : float
+        The commands that these allow in a minute of rest.
+    """
 
     start: float
     release: float
     dwell_s: float
     false_per_minute: float
 
-
-class CommandGate:
-    def __init__(self, thresholds: Thresholds) -> None:
-        self.thresholds = thresholds
-        self._command = self._candidate = -1
-        self._frames_over = self._frames_to_wait = 0
-
-    def __call__(self, evidences: Sequence[float] | None) -> int:
-        """Take one frame's evidence for each class, or None on a bad signal. Return the commanded class, or -1."""
-        if self._command >= 0:
-            if evidences is None or evidences[self._command] < self.thresholds.release:
-                self._command, self._frames_over, self._frames_to_wait = -1, 0, round(_REFRACTORY_S / FRAME_S)
-        elif self._frames_to_wait:
-            self._frames_to_wait -= 1
-        elif evidences is None or (strongest := max(evidences)) < self.thresholds.start:
-            self._frames_over = 0
-        else:
-            candidate = evidences.index(strongest)
-            self._frames_over = self._frames_over + 1 if candidate == self._candidate else 1
-            self._candidate = candidate
-            if self._frames_over >= round(self.thresholds.dwell_s / FRAME_S):
-                self._command = candidate
-        return self._command
+    @classmethod
+    def fit(cls, rest: RestModel, false_per_minute: float) -> "Thresholds":
+        """Place them so that rest gives about this many commands a minute."""
+        check_false_rate(false_per_minute)
+        share = share_of_rest(false_per_minute)
+        return cls(rest.level(share), rest.level(share + _RELEASE_SHARE), _DWELL_S, float(false_per_minute))
 
 
-def _sustained(series: Samples, dwell: int) -> Samples:
-    """The level that a series has kept for the last `dwell` frames."""
-    return sliding_window_view(series, dwell, axis=0).min(axis=-1) if len(series) >= dwell else series[:0]
-
-
-def sustained_peaks(logits: Samples, outputs: Sequence[int], target: int) -> list[float]:
-    """For each dwell time, the highest start threshold at which a trial would have given its command."""
-    series = evidence(window_means(logits), outputs)[:, target]
-    return [float(_sustained(series, dwell).max(initial=0)) for dwell in DWELL_FRAMES]
+def share_of_rest(false_per_minute: float) -> float:
+    """Return the share of its time that rest may spend over the start threshold."""
+    return _SHARE_AT_ONE_A_MINUTE * false_per_minute**_SHARE_EXPONENT
 
 
 def check_false_rate(false_per_minute: float) -> None:
+    """Refuse a rate that the thresholds were not fitted for."""
+    check_type("false_per_minute", false_per_minute, Real, "a number")
     low, high = FALSE_PER_MINUTE_RANGE
     if not low <= false_per_minute <= high:
         raise BciError(f"The false-command rate must be {low:g} to {high:g} a minute, not {false_per_minute:g}.")
 
 
-def fit_thresholds(
-    rest_logits: Samples, trial_peaks: Samples, outputs: Sequence[int], false_per_minute: float
-) -> Thresholds:
-    """Fit to frames of rest that the network had not trained on.
+def sustained_peak(frames: Frames, target: int) -> float:
+    """Return the highest start threshold at which these frames would have given the command numbered `target`."""
+    series = evidence(window_means(frames.logits))[:, target]
+    dwell = round(_DWELL_S * RATE_HZ / frames.geometry.stride)
+    return float(sliding_window_view(series, dwell).min(axis=1).max()) if len(series) >= dwell else 0.0
 
-    A minute of rest holds too few false commands to count. So the person's own rest gives the level that
-    evidence seldom passes, and other people's gives the margin above it that each rate and dwell time needs.
+
+class CommandGate:
+    """Turns evidence into commands, one frame at a time.
+
+    Parameters
+    ----------
+    thresholds : Thresholds
+        May be replaced at any time.
+    frame_s : float
+        The time from one frame to the next.
     """
-    check_false_rate(false_per_minute)
-    strongest = logit(evidence(window_means(rest_logits), outputs).max(axis=1).clip(1e-4, 1 - 1e-4))
-    seconds = len(strongest) * FRAME_S
-    own = np.quantile(strongest, _QUANTILE) if seconds else 0.0
-    seldom = (seconds * own + _PRIOR_S * _PRIOR_LEVEL) / (seconds + _PRIOR_S)
-    candidates = []
-    for i, (dwell, margin) in enumerate(zip(DWELL_FRAMES, _MARGINS, strict=True)):
-        level = seldom + margin - _MARGIN_PER_LOG_RATE * np.log(false_per_minute)
-        start, release = float(expit(level)), float(expit(level - _RELEASE_MARGIN))
-        hit_rate = (trial_peaks[:, i] >= start).sum() / (len(trial_peaks) + 10)
-        candidates.append((hit_rate - _DWELL_COST * i, Thresholds(start, release, dwell * FRAME_S, false_per_minute)))
-    return max(candidates, key=lambda candidate: candidate[0])[1]
+
+    def __init__(self, thresholds: Thresholds, frame_s: float) -> None:
+        self.thresholds = thresholds
+        self._frame_s = frame_s
+        self._command = -1
+        self._candidate = -1
+        self._frames_over = 0
+        self._frames_to_wait = 0
+
+    def __call__(self, evidences: Sequence[float] | None) -> int:
+        """Take one frame's evidence for each class, or None on a bad signal. Return the commanded class, or -1."""
+        if self._command >= 0:
+            if evidences is None or evidences[self._command] < self.thresholds.release:
+                self._command = -1
+                self._frames_over = 0
+                self._frames_to_wait = round(_REFRACTORY_S / self._frame_s)
+        elif self._frames_to_wait:
+            self._frames_to_wait -= 1
+        elif evidences is None or max(evidences) < self.thresholds.start:
+            self._frames_over = 0
+        else:
+            candidate = evidences.index(max(evidences))
+            self._frames_over = self._frames_over + 1 if candidate == self._candidate else 1
+            self._candidate = candidate
+            if self._frames_over >= round(self.thresholds.dwell_s / self._frame_s):
+                self._command = candidate
+        return self._command

@@ -1,0 +1,72 @@
+"""Keeping intent at the same level during rest, however much of the time is spent imagining.
+
+Alignment centres the signal on whatever the person has been doing. After minutes of rest, rest therefore looks
+like the calibration's mix of rest and imagery. Closed eyes and drifting contacts move it too. So the recent intent
+logits are explained as two humps, rest and imagery a known distance above it, and the lower hump is moved back to
+where calibration found it.
+"""
+
+import numpy as np
+from scipy.special import softmax
+
+from bci_app.calibration.rest_model import RestModel
+from bci_app.calibration.training.tuned import INTENT
+from bci_app.models.stream.filtering import Samples
+
+# The hypotheses, in units of rest's spread: where rest now lies, how much wider it is, and the share of imagery.
+_SHIFTS = np.linspace(-6, 6, 49)[:, None, None]
+_WIDTHS = np.array([0.8, 1.0, 1.25, 1.6, 2.0])[:, None]
+_SHARES = np.array([0.02, 0.25, 0.5])
+# The rest were tuned on PhysioNet's odd-numbered people and the two people of the OpenBCI recordings.
+_WIDTH_PRIOR = np.array([0.1, 0.35, 0.3, 0.15, 0.1])[:, None]
+_SHARE_PRIOR = np.array([0.6, 0.2, 0.2])
+_SHIFT_PRIOR = 1.0
+# About this share of a calibration is imagery.
+_CALIBRATION_SHARE = 0.45
+# Windows overlap and rest wanders, so each block counts as this much of an independent observation.
+_BLOCK_WORTH = 0.4
+_MEMORY_BLOCKS = 40
+# The density that any value has, so that one artefact rules out nothing.
+_OUTLIER_DENSITY = 1e-3
+
+
+class RestLevel:
+    """Follows where rest lies on the intent output, without labels.
+
+    Parameters
+    ----------
+    rest : RestModel
+        Where calibration found it.
+    """
+
+    def __init__(self, rest: RestModel) -> None:
+        self._mean = float(rest.mean[INTENT])
+        self._spread = rest.intent_spread
+        self._distance = rest.separation / self._spread
+        # Beyond a few spreads the humps are plain to see, and only the grid's reach needs to grow.
+        self._shifts = _SHIFTS * max(1.0, self._distance / 6)
+        expected = (_CALIBRATION_SHARE - _SHARES) * self._distance
+        uncertainty = np.hypot(_SHIFT_PRIOR, expected)
+        surprise = np.log1p(((self._shifts - expected) / uncertainty) ** 2 / 4)
+        self._prior = np.log(_WIDTH_PRIOR * _SHARE_PRIOR / uncertainty) - 2.5 * surprise
+        self._likelihood = np.zeros_like(self._prior)
+        self._shift = 0.0
+        self._width = 1.0
+
+    def observe(self, intent_logit: float) -> None:
+        """Take the mean intent logit of the last two seconds, as the network gave it. Call it once a block."""
+        above_rest = ((intent_logit - self._mean) / self._spread - self._shifts) / _WIDTHS
+        resting = np.exp(-(above_rest**2) / 2)
+        imagining = np.exp(-((above_rest - self._distance / _WIDTHS) ** 2) / 2)
+        density = ((1 - _SHARES) * resting + _SHARES * imagining) / _WIDTHS + _OUTLIER_DENSITY
+        self._likelihood *= 1 - 1 / _MEMORY_BLOCKS
+        self._likelihood += _BLOCK_WORTH * np.log(density)
+        posterior = softmax(self._prior + self._likelihood)
+        self._shift = float((posterior * self._shifts).sum())
+        self._width = float((posterior * _WIDTHS).sum())
+
+    def corrected(self, logits: Samples) -> Samples:
+        """Return (frames, outputs) logits with intent moved so that rest lies where calibration found it."""
+        corrected = logits.copy()
+        corrected[:, INTENT] = self._mean + (logits[:, INTENT] - self._mean - self._shift * self._spread) / self._width
+        return corrected
