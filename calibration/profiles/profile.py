@@ -1,170 +1,229 @@
-"""One person's decoder, and its file."""
+"""One person's decoder."""
 
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bci_app.acquisition.channels import have_positions, over_motor_cortex, positions
-from bci_app.acquisition.chunks import Samples
+from bci_app.acquisition.channels import have_positions
 from bci_app.acquisition.files.opening import FilePath
 from bci_app.acquisition.files.recording import person_of
-from bci_app.calibration.evidence import outputs_of, probabilities
+from bci_app.calibration.evidence import probabilities
+from bci_app.calibration.expectation import Expectation
+from bci_app.calibration.findings import Finding, findings_of
 from bci_app.calibration.paradigm import Paradigm
-from bci_app.calibration.profiles.tensor_file import opened, save_tensors
-from bci_app.calibration.scoring import Assessment, Verdict
-from bci_app.calibration.thresholds import Thresholds, fit_thresholds
+from bci_app.calibration.profiles.profile_file import read_profile, write_profile
+from bci_app.calibration.rest_model import RestModel
+from bci_app.calibration.thresholds import Thresholds
+from bci_app.calibration.training.memory import Memory
+from bci_app.calibration.trial_log import Sitting, TrialLog
 from bci_app.calibration.trial_map import TrialMap
-from bci_app.calibration.trials import Trial, TrialLog
+from bci_app.calibration.trials import Trial
+from bci_app.calibration.verdict import Assessment, Verdict
+from bci_app.errors import check_type
 from bci_app.models.shallow.frozen import FrozenNetwork
+from bci_app.models.stream.filtering import Samples
 
-_KIND = "profile"
-_PLAIN = (
-    "channels",
-    "classes",
-    "rate_hz",
-    "created",
-    "from_scratch",
-    "simulated",
-    "norm",
-    "left_out",
-    "sources",
-    "people",
-)
-_WEAK_PATTERN = 0.6
-_EDGE_HEIGHT = 0.35  # electrodes below this, on the unit sphere, lie next to the eyes, jaw and neck
+if TYPE_CHECKING:
+    from bci_app.models.shallow.network import HNShallowFBCSPNet
+
+_IN_JSON = "channels classes rate_hz created from_scratch simulated norm left_out sources above_chance verdict notes"
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """Made by `calibrate`. Its scores come from trials that were each predicted before being trained on."""
+    """One person's decoder, with the record of how it did. `calibrate` makes it.
+
+    Its scores come from trials that were each predicted before being trained on, and describe the latest sitting.
+
+    Attributes
+    ----------
+    channels : tuple of str
+    paradigm : Paradigm
+    rate_hz : float
+        The amplifier's rate in the latest sitting.
+    created : str
+        In ISO 8601.
+    network : FrozenNetwork
+        With an output for each class, then one for intent.
+    covariance : ndarray, shape (channels, channels)
+        Where the alignment starts, in squared microvolts.
+    rest : RestModel
+    thresholds : Thresholds
+    margin : float or None
+        The mean lead, in log-odds, of the right label on trials that it had not seen. Version 1 has none.
+    swapped : float
+        The probability that left and right are the other way round from most people's.
+    map : TrialMap
+    memory : Memory
+        What it needs to go on learning.
+    log : TrialLog
+    sittings : tuple of Sitting
+        Oldest first.
+    rest_fingerprints : ndarray
+        By which it knows rest that it has trained on.
+    left_out, repeated : int
+        How many trials of the latest sitting were spoiled, and how many had been trained on before.
+    rhythm_db : float or None
+        How far the motor rhythm stood out at rest in the latest sitting.
+    file_notes : tuple of str
+        What was amiss with the latest sitting's files.
+    sources, people : tuple of str
+        The files that it was calibrated on, and whom its base model was pretrained on.
+    from_scratch, simulated : bool
+    norm : str
+
+    Examples
+    --------
+    >>> profile = bci_app.Profile.load("me.safetensors")  # doctest: +SKIP
+    >>> print(profile.verdict, profile.assessment, profile.expectation)  # doctest: +SKIP
+    """
 
     channels: tuple[str, ...]
-    classes: tuple[str, ...]
+    paradigm: Paradigm
     rate_hz: float
     created: str
+    network: FrozenNetwork
+    covariance: Samples
+    rest: RestModel
+    thresholds: Thresholds
+    margin: float | None
+    swapped: float
+    map: TrialMap
+    memory: Memory
+    log: TrialLog
+    sittings: tuple[Sitting, ...]
+    rest_fingerprints: Samples
+    left_out: int
+    repeated: int
+    rhythm_db: float | None
+    file_notes: tuple[str, ...]
+    sources: tuple[str, ...]
+    people: tuple[str, ...]
     from_scratch: bool
     simulated: bool
     norm: str
-    left_out: int
-    sources: tuple[str, ...]  # the names of the files that it was calibrated on
-    people: tuple[str, ...]  # whom its base model was pretrained on
-    network: FrozenNetwork
-    state: dict[str, Samples]
-    covariance: Samples
-    centres: Samples  # the mean features of imagery, and of rest
-    rest_logits: Samples
-    thresholds: Thresholds
-    map: TrialMap
-    log: TrialLog
 
-    @cached_property
-    def paradigm(self) -> Paradigm:
-        return Paradigm.of(self.classes)
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """What it can command."""
+        return self.paradigm.classes
 
-    @cached_property
+    @property
     def assessment(self) -> Assessment:
-        return self.log.assess(self.classes)
+        """What the latest sitting showed."""
+        return self.sittings[-1].assessment
 
     @property
     def accuracy(self) -> float | None:
+        """The latest sitting's share of right trials, or None if it had none."""
         return self.assessment.score.accuracy
 
     @property
     def above_chance(self) -> bool:
+        """Whether the latest sitting proved control."""
         return self.assessment.above_chance
 
     @property
     def verdict(self) -> Verdict:
+        """The latest sitting's verdict."""
         return self.assessment.verdict
 
     @cached_property
+    def expectation(self) -> Expectation:
+        """What to expect of steering and answering."""
+        return Expectation.of(self.log, self.paradigm.labels, self.thresholds.false_per_minute)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """What the calibration saw, such as muscle or swapped sides, each with its next step."""
+        return findings_of(self)
+
+    @cached_property
     def trials(self) -> list[Trial]:
+        """Every sitting's trials, as they were predicted before being trained on."""
         log = self.log
         rows = zip(log.labels, log.onsets_s.tolist(), log.features, log.logits, strict=True)
-        return [Trial.of(self.classes, self.map, f, z, onset_s=onset, label=label) for label, onset, f, z in rows]
+        return [
+            Trial.of(self.paradigm.labels, self.map, features, logits, onset_s=onset_s, label=label)
+            for label, onset_s, features, logits in rows
+        ]
 
     @cached_property
     def patterns(self) -> Samples:
-        """(classes, channels): how each electrode's power moves when the decoder favours a class, from −1 to 1."""
+        """(labels, channels): how each electrode's power moves when the decoder favours a label, from -1 to 1."""
         if len(self.log.labels) < 2:
-            return np.zeros((len(self.classes), len(self.channels)))
-        shares = probabilities(self.log.logits, outputs_of(self.classes))
-        powers = self.log.powers - np.median(self.log.powers, axis=1, keepdims=True)  # overall power has no place
-        shares, powers = (table - table.mean(axis=0) for table in (shares, powers))
+            return np.zeros((len(self.paradigm.labels), len(self.channels)))
+        shares = probabilities(self.log.logits)
+        # Overall power has no place on the scalp.
+        powers = self.log.powers - np.median(self.log.powers, axis=1, keepdims=True)
+        powers -= powers.mean(axis=0)
         # Nearly a correlation, so that a restless electrode does not stand out for its size alone.
         spreads = powers.std(axis=0) + 0.5 * powers.std()
-        patterns = shares.T @ powers / np.maximum(spreads, 1e-9)
+        patterns = (shares - shares.mean(axis=0)).T @ powers / np.maximum(spreads, 1e-9)
         return patterns / max(np.abs(patterns).max(), 1e-12)
 
     @property
     def notes(self) -> list[str]:
-        """What the user should know beside the verdict."""
+        """What the user should know beside the verdict, a sentence or two each."""
         notes = []
         if self.simulated:
             notes.append("This is the simulated person, so it says nothing about real EEG.")
         if self.from_scratch:
             cause = "" if have_positions(self.channels) else "The channels have no known positions. "
             notes.append(f"{cause}The decoder was trained from scratch, which needs more trials.")
-        if seen := [person for person in map(person_of, self.sources) if person in self.people]:
-            notes.append(f"The base model was pretrained on {seen[0]}, so scores on that person's files are too high.")
+        if seen := self.pretrained_on(self.sources):
+            notes.append(f"The base model was pretrained on {seen}, so scores on that person's files are too high.")
         if self.left_out:
             notes.append(f"Trials left out for artefacts or a bad signal: {self.left_out}.")
-        sizes = np.abs(self.patterns).max(axis=0)
-        strongest, motor = int(sizes.argmax()), sizes[over_motor_cortex(self.channels)].max(initial=0)
-        if self.above_chance and positions(self.channels)[strongest, 2] < _EDGE_HEIGHT and motor < _WEAK_PATTERN:
-            notes.append(f"The decoder leans most on {self.channels[strongest]}, so it may be reading eyes or jaw.")
-        return notes
+        if self.repeated:
+            notes.append(f"Trials left out because it was already calibrated on the same signal: {self.repeated}.")
+        return [*notes, *self.file_notes, *map(str, self.findings)]
+
+    def pretrained_on(self, file_names: tuple[str, ...]) -> str | None:
+        """Return the first person, among those whose files have these names, whom the base model has seen."""
+        people = {person.casefold(): person for person in self.people}
+        owners = (person_of(name).casefold() for name in file_names)
+        return next((people[owner] for owner in owners if owner in people), None)
 
     def with_false_rate(self, false_per_minute: float) -> "Profile":
         """Return a copy whose thresholds allow about this many commands in a minute of rest."""
-        fitted = fit_thresholds(self.rest_logits, self.log.peaks, outputs_of(self.classes), false_per_minute)
-        return replace(self, thresholds=fitted)
+        return replace(self, thresholds=Thresholds.fit(self.rest, false_per_minute))
+
+    def as_module(self) -> "HNShallowFBCSPNet":
+        """Return the network as a torch module, which reads aligned (batch, channels, samples) at 100 Hz."""
+        from bci_app.calibration.training.torch_network import thaw  # decoding needs no torch
+
+        return thaw(self.network, self.norm)
 
     def as_json(self) -> dict[str, Any]:
+        """Return the results in a form that JSON can hold."""
+        sittings = [
+            {"created": each.created, "verdict": each.assessment.verdict} | each.assessment.score.as_json()
+            for each in self.sittings
+        ]
         return (
-            {name: getattr(self, name) for name in (*_PLAIN, "above_chance", "verdict", "notes") if name != "people"}
+            {name: getattr(self, name) for name in _IN_JSON.split()}
             | self.assessment.score.as_json()
-            | {"thresholds": asdict(self.thresholds), "trials": [asdict(trial) for trial in self.trials]}
+            | {
+                "thresholds": asdict(self.thresholds),
+                "expectation": asdict(self.expectation),
+                "findings": [asdict(finding) for finding in self.findings],
+                "sittings": sittings,
+                "trials": [asdict(trial) for trial in self.trials],
+            }
         )
 
     def save(self, path: FilePath) -> None:
-        arrays = {"covariance": self.covariance, "centres": self.centres, "rest_logits": self.rest_logits}
-        arrays |= {f"state.{name}": array for name, array in self.state.items()}
-        arrays |= {f"map.layers.{i}": layer for i, layer in enumerate(self.map.layers)}
-        for group in ("network", "map", "log"):
-            parts = vars(getattr(self, group)).items()
-            arrays |= {f"{group}.{name}": part for name, part in parts if isinstance(part, np.ndarray)}
-        described = {name: getattr(self, name) for name in _PLAIN} | {
-            "thresholds": asdict(self.thresholds),
-            "labels": self.log.labels,
-            "pool_length": self.network.pool_length,
-            "stride": self.network.stride,
-        }
-        save_tensors(Path(path), _KIND, arrays, described)
+        """Write it as one safetensors file that only its owner can read. It replaces no file but a profile."""
+        check_type("path", path, str | PathLike, "a path")
+        write_profile(self, Path(path))
 
     @classmethod
     def load(cls, path: FilePath) -> "Profile":
-        with opened(Path(path), _KIND) as (arrays, described):
-            plain: dict[str, Any] = {
-                name: tuple(value) if isinstance(value, list) else value for name, value in described.items()
-            }
-            plain["layers"] = tuple(arrays[name] for name in sorted(arrays) if name.startswith("map.layers."))
-
-            def rebuilt(record: type[Any], group: str) -> Any:
-                names = [item.name for item in fields(record)]
-                return record(*(plain[name] if name in plain else arrays[f"{group}.{name}"] for name in names))
-
-            return cls(
-                **{name: plain[name] for name in _PLAIN},
-                **{name: arrays[name] for name in ("covariance", "centres", "rest_logits")},
-                network=rebuilt(FrozenNetwork, "network"),
-                state={
-                    name.removeprefix("state."): array for name, array in arrays.items() if name.startswith("state.")
-                },
-                thresholds=Thresholds(**plain["thresholds"]),
-                map=rebuilt(TrialMap, "map"),
-                log=rebuilt(TrialLog, "log"),
-            )
+        """Read a profile of any version."""
+        check_type("path", path, str | PathLike, "a path")
+        return cls(**read_profile(Path(path)))

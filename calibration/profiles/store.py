@@ -15,7 +15,7 @@ from bci_app.acquisition.files.recorder import read_notes
 from bci_app.calibration.profiles.entries import Entry
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.unfinished import Unfinished, UnfinishedFiles
-from bci_app.calibration.scoring import Verdict
+from bci_app.calibration.verdict import Verdict
 from bci_app.errors import ProfileError
 from bci_app.home import home, make_private_folder, write_atomically
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,73 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from bci_app.errors import ProfileError
-from bci_app.home import write_atomically
+from bci_app.home import Kind, write_output
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 256 << 20
+_KIND_NAMES = {Kind.PROFILE: "profile", Kind.BASE_MODEL: "base model"}
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a file holds.
+
+    Attributes
+    ----------
+    arrays : dict of str to ndarray
+    fields : dict
+        Anything that JSON can hold.
+    version : int
+        The version of the format.
+    """
+
+    arrays: dict[str, Any]
+    fields: dict[str, Any]
+    version: int = FORMAT_VERSION
+
+    def group(self, name: str) -> dict[str, Any]:
+        """Return the arrays called ``name.something``, by that something."""
+        prefix = f"{name}."
+        return {key.removeprefix(prefix): array for key, array in self.arrays.items() if key.startswith(prefix)}
+
+
+def save_contents(path: Path, kind: Kind, contents: Contents) -> None:
+    """Write a profile or a base model, atomically, and never over a file of another kind."""
+    arrays = {name: np.array(array, order="C") for name, array in contents.arrays.items()}
+    text = json.dumps(contents.fields)
+    metadata = {
+        "kind": _KIND_NAMES[kind],
+        "format_version": str(contents.version),
+        "fields": text,
+        "sha256": _checksum(arrays, text),
+    }
+    write_output(path, kind, save(arrays, metadata))
+
+
+@contextmanager
+def opened(path: Path, kind: Kind) -> Iterator[Contents]:
+    """Yield a file's contents. Whatever turns out to be wrong with them becomes a `ProfileError`."""
+    name = _KIND_NAMES[kind]
+    if not path.is_file():
+        raise ProfileError(f"The {name} {path} does not exist.")
+    if path.stat().st_size > MAX_BYTES:
+        raise ProfileError(f"{path.name} is larger than the {MAX_BYTES >> 20} MiB that a {name} may have.")
+    try:
+        with safe_open(path, "numpy") as file:
+            metadata = file.metadata() or {}
+            if metadata.get("kind") != name:
+                raise ProfileError(f"{path.name} is not a bci-app {name}.")
+            version = int(metadata["format_version"])
+            if version > FORMAT_VERSION:
+                raise ProfileError(f"{path.name} was saved by a newer bci-app; upgrade to open it.")
+            arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+        if version < 1 or _checksum(arrays, metadata["fields"]) != metadata["sha256"]:
+            raise ValueError("wrong version or checksum")
+        yield Contents(arrays, json.loads(metadata["fields"]), version)
+    except OSError as error:
+        raise ProfileError(f"Cannot read {path}: {error}.") from error
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise ProfileError(f"{path.name} is damaged or is not a {name}.") from error
 
 
 def _checksum(arrays: Mapping[str, Any], fields: str) -> str:
@@ -23,34 +87,3 @@ def _checksum(arrays: Mapping[str, Any], fields: str) -> str:
     for name in sorted(arrays):
         digest.update(name.encode() + arrays[name].tobytes())
     return digest.hexdigest()
-
-
-def save_tensors(path: Path, kind: str, arrays: Mapping[str, Any], fields: Mapping[str, Any]) -> None:
-    contiguous = {name: np.array(array, order="C") for name, array in arrays.items()}
-    text = json.dumps(fields)
-    metadata = {"kind": kind, "format_version": str(FORMAT_VERSION), "fields": text}
-    write_atomically(path, save(contiguous, metadata | {"sha256": _checksum(contiguous, text)}))
-
-
-@contextmanager
-def opened(path: Path, kind: str) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
-    """Yield a file's arrays and fields. Whatever is wrong with them becomes a `ProfileError`."""
-    if not path.is_file():
-        raise ProfileError(f"The {kind} {path} does not exist.")
-    if path.stat().st_size > MAX_BYTES:
-        raise ProfileError(f"{path.name} is larger than the {MAX_BYTES >> 20} MiB that a {kind} may have.")
-    try:
-        with safe_open(path, "numpy") as file:
-            metadata = file.metadata() or {}
-            if metadata.get("kind") != kind:
-                raise ProfileError(f"{path.name} is not a bci-app {kind}.")
-            if int(metadata["format_version"]) > FORMAT_VERSION:
-                raise ProfileError(f"{path.name} was saved by a newer bci-app; upgrade to open it.")
-            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        if _checksum(arrays, metadata["fields"]) != metadata["sha256"]:
-            raise ValueError("wrong checksum")
-        yield arrays, json.loads(metadata["fields"])
-    except OSError as error:
-        raise ProfileError(f"Cannot read {path}: {error}.") from error
-    except (SafetensorError, KeyError, TypeError, ValueError) as error:
-        raise ProfileError(f"{path.name} is damaged or is not a {kind}.") from error

@@ -1,0 +1,116 @@
+"""A profile's layout in its file."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bci_app.calibration.paradigm import Paradigm
+from bci_app.calibration.profiles.migrations import profile_from_version_1
+from bci_app.calibration.profiles.tensor_file import Contents, opened, save_contents
+from bci_app.calibration.rest_model import RestModel
+from bci_app.calibration.scoring import Score
+from bci_app.calibration.thresholds import Thresholds
+from bci_app.calibration.training.memory import Memory, Stretch
+from bci_app.calibration.training.tuned import TunedPart
+from bci_app.calibration.trial_log import Sitting, TrialLog
+from bci_app.calibration.trial_map import TrialMap
+from bci_app.calibration.verdict import Assessment
+from bci_app.home import Kind
+from bci_app.models.shallow.frozen import FrozenNetwork
+
+if TYPE_CHECKING:
+    from bci_app.calibration.profiles.profile import Profile
+
+_SCALARS = "rate_hz created margin swapped left_out repeated rhythm_db from_scratch simulated norm"
+_LISTS = "channels file_notes sources people"
+
+
+def write_profile(profile: "Profile", path: Path) -> None:
+    """Write a profile in the present version of the format."""
+    memory = profile.memory
+    tuned = memory.tuned
+    signals = [np.empty((0, len(profile.channels))), *(stretch.aligned for stretch in memory.stretches)]
+    arrays = {
+        "covariance": profile.covariance,
+        "rest_fingerprints": profile.rest_fingerprints,
+        "memory.signal": np.concatenate(signals, dtype=np.float16),
+        "memory.centres": tuned.centres,
+    }
+    arrays |= {f"layers.{i}": layer for i, layer in enumerate(profile.map.layers)}
+    groups = {"network": profile.network, "tuned": tuned.network, "map": profile.map, "log": profile.log}
+    for group, record in groups.items():
+        arrays |= {f"{group}.{name}": part for name, part in vars(record).items() if isinstance(part, np.ndarray)}
+    arrays |= {"rest.mean": profile.rest.mean, "rest.covariance": profile.rest.covariance}
+    fields = {name: getattr(profile, name) for name in f"{_SCALARS} {_LISTS}".split()} | {
+        "paradigm": profile.paradigm.as_json(),
+        "pool": {"pool_length": profile.network.pool_length, "stride": profile.network.stride},
+        "thresholds": asdict(profile.thresholds),
+        "separation": profile.rest.separation,
+        "labels": profile.log.labels,
+        "sittings": [_sitting_as_json(sitting) for sitting in profile.sittings],
+        "memory": {
+            "classes": tuned.classes,
+            "pretrained": tuned.pretrained,
+            "intent_filter_count": tuned.intent_filter_count,
+            "rounds": memory.rounds,
+            "stretches": [(each.label, len(each.aligned), each.record) for each in memory.stretches],
+        },
+    }
+    save_contents(path, Kind.PROFILE, Contents(arrays, fields))
+
+
+def read_profile(path: Path) -> dict[str, Any]:
+    """Return the fields of a `Profile` from a file of any version."""
+    with opened(path, Kind.PROFILE) as contents:
+        return profile_from_version_1(contents) if contents.version == 1 else _profile_fields(contents)
+
+
+def _profile_fields(contents: Contents) -> dict[str, Any]:
+    fields = contents.fields
+    paradigm = Paradigm.from_json(fields["paradigm"])
+    layers = tuple(layer for _, layer in sorted(contents.group("layers").items()))
+    return {
+        **{name: fields[name] for name in _SCALARS.split()},
+        **{name: tuple(fields[name]) for name in _LISTS.split()},
+        "paradigm": paradigm,
+        "network": FrozenNetwork(**contents.group("network"), **fields["pool"]),
+        "covariance": contents.arrays["covariance"],
+        "rest": RestModel(**contents.group("rest"), separation=fields["separation"]),
+        "thresholds": Thresholds(**fields["thresholds"]),
+        "map": TrialMap(layers=layers, **contents.group("map")),
+        "memory": _memory(contents),
+        "log": TrialLog(paradigm.classes, tuple(fields["labels"]), **contents.group("log")),
+        "sittings": tuple(map(_sitting_from_json, fields["sittings"])),
+        "rest_fingerprints": contents.arrays["rest_fingerprints"],
+    }
+
+
+def _memory(contents: Contents) -> Memory:
+    fields = contents.fields["memory"]
+    tuned = TunedPart(
+        FrozenNetwork(**contents.group("tuned"), **contents.fields["pool"]),
+        tuple(fields["classes"]),
+        tuple(fields["pretrained"]),
+        fields["intent_filter_count"],
+        contents.arrays["memory.centres"],
+    )
+    signal = contents.arrays["memory.signal"].astype(np.float32)
+    stretches = []
+    for label, length, record in fields["stretches"]:
+        stretches.append(Stretch(label, signal[:length], record))
+        signal = signal[length:]
+    return Memory(tuned, fields["rounds"], tuple(stretches))
+
+
+def _sitting_as_json(sitting: Sitting) -> dict[str, Any]:
+    score = sitting.assessment.score
+    stored_score = {"classes": score.classes, "confusion": score.confusion.tolist()}
+    return vars(sitting.assessment) | {"created": sitting.created, "score": stored_score}
+
+
+def _sitting_from_json(stored: dict[str, Any]) -> Sitting:
+    score = Score(tuple(stored["score"]["classes"]), np.array(stored["score"]["confusion"], int))
+    assessment = Assessment(score, stored["log_e_value"], stored["muscle"], stored["earlier_count"])
+    return Sitting(stored["created"], assessment)
