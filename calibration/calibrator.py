@@ -2,41 +2,50 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 
-import numpy as np
-
-from bci_app.acquisition.channels import columns_of, have_positions
-from bci_app.acquisition.chunks import Chunk, Samples, SourceInfo
+from bci_app.acquisition.channels import have_positions
+from bci_app.acquisition.chunks import Chunk, SourceInfo
 from bci_app.acquisition.files.recording import Cue
-from bci_app.acquisition.markers import CLASSES, REST, ordered_classes, spoken
-from bci_app.acquisition.ring import Ring
-from bci_app.calibration.conditioning import Conditioner
-from bci_app.calibration.evidence import outputs_of, probabilities
-from bci_app.calibration.faults import Signal, frame_faults, loudness
+from bci_app.acquisition.markers import MOVEMENTS, REST, class_in_words
+from bci_app.calibration.evidence import intent, probabilities
+from bci_app.calibration.intake import Cut, Intake
+from bci_app.calibration.ledger import Ledger
+from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.profiles.profile import Profile
-from bci_app.calibration.scoring import Assessment
-from bci_app.calibration.spans import Span, spans_of
-from bci_app.calibration.thresholds import DEFAULT_FALSE_PER_MINUTE, fit_thresholds, sustained_peaks
-from bci_app.calibration.training.base_model import INTENT, BaseModel
-from bci_app.calibration.training.learner import Learner, Stretch
+from bci_app.calibration.rest_model import RestModel
+from bci_app.calibration.spans import Span, pieces_of
+from bci_app.calibration.thresholds import DEFAULT_FALSE_PER_MINUTE, Thresholds
+from bci_app.calibration.training.base_model import BaseModel
+from bci_app.calibration.training.learner import Learner
+from bci_app.calibration.training.memory import Memory
 from bci_app.calibration.training.recipe import Recipe
+from bci_app.calibration.training.tuned import TunedPart
 from bci_app.calibration.trial_map import TrialMap
-from bci_app.calibration.trials import TrialLog
+from bci_app.calibration.verdict import Assessment
 from bci_app.errors import CalibrationError
-from bci_app.models.stream.alignment import BLOCK_LENGTH, MEMORY_BLOCKS, Aligner
+from bci_app.models.shallow.frozen import FrozenNetwork
+from bci_app.models.stream.filtering import Samples
 
-_HISTORY_LENGTH = MEMORY_BLOCKS * BLOCK_LENGTH
-_SHORTEST, _FREE_REST_LENGTH, _FEEDBACK_LENGTH = 100, 1500, 200
-_ARTEFACT_SHARE = 0.1
-_REST_FRAMES = 5000
-_QUICK_CENTRING, _FULL_CENTRING = 6, 60
-_NEVER_S = 1e9
+# Between trials the decoder is centred on a few stretches of each label, which is quick and follows drift.
+_QUICK_CENTRING = 6
+_FULL_CENTRING = 60
+# One more trial changes little once there are many, so the decoder is assembled again when they have grown by this.
+_REFIT_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class TrialOutcome:
-    """`signal` is the trial's filtered EEG. A trial that was left out was neither scored nor trained on."""
+    """What became of a cued trial.
+
+    Attributes
+    ----------
+    label : str
+    onset_s : float
+    left_out : bool
+        Whether it was neither scored nor trained on.
+    signal : ndarray, shape (samples, channels)
+        Its filtered EEG.
+    """
 
     label: str
     onset_s: float
@@ -44,172 +53,204 @@ class TrialOutcome:
     signal: Samples
 
 
-class Calibrator:
-    """`start` is a base model, an earlier profile to add trials to, or None to train from scratch.
+@dataclass(frozen=True, eq=False)
+class _Decodable:
+    network: FrozenNetwork
+    rest: RestModel
+    covariance: Samples | None
 
-    With `more_classes`, any class that is cued joins those given.
+
+class Calibrator:
+    """Scores each trial with the decoder as it stands, then learns from it. One calibrator is one sitting.
+
+    For each recording or connection, call `begin`, then `add_cues` and `push` as they come, then `end`.
+
+    Parameters
+    ----------
+    channels : sequence of str
+    paradigm : Paradigm
+    start : BaseModel, Profile or None
+        A base model, an earlier profile to add trials to (whose channels are used), or None to train from scratch.
+    more_classes : bool
+        Whether any movement that is cued joins the paradigm.
+    recipe : Recipe, optional
+    on_trial : callable
+        Called with a `TrialOutcome` after each cued trial.
+
+    Attributes
+    ----------
+    channels : tuple of str
+    paradigm : Paradigm
+    ledger : Ledger
+        The trials so far, and where they came from.
     """
 
     def __init__(
         self,
         channels: Sequence[str],
-        classes: Iterable[str],
+        paradigm: Paradigm,
         start: BaseModel | Profile | None,
         *,
         more_classes: bool = False,
         recipe: Recipe | None = None,
         on_trial: Callable[[TrialOutcome], None] = lambda outcome: None,
     ) -> None:
-        earlier = start if isinstance(start, Profile) else None
-        self.channels = earlier.channels if earlier else tuple(channels)
-        self.classes = ordered_classes([*classes, *(earlier.classes if earlier else ())])
-        if not earlier and not have_positions(channels):
+        recipe = recipe or Recipe()
+        if isinstance(start, Profile):
+            channels = start.channels
+            paradigm = replace(start.paradigm, timing=paradigm.timing).with_classes(paradigm.classes)
+            recipe = replace(recipe, norm=start.norm)
+            memory = start.memory
+        elif start is not None and have_positions(channels):
+            memory = Memory(start.on_channels(channels))
+        else:
             start = None
-        self._from_scratch = earlier.from_scratch if earlier else start is None
-        self._known_classes = start.classes if start else ()
-        recipe = replace(recipe or Recipe(), norm=earlier.norm) if earlier else recipe or Recipe()
-        self._more_classes, self._norm, self.on_trial = more_classes, recipe.norm, on_trial
-        self._people = start.people if start else ()
-        untrained = self._from_scratch or not set(self.classes) <= set(self._known_classes)
-        self._learner = Learner(self.channels, start, untrained=untrained, recipe=recipe)
-        self._network = self._learner.network(self.classes or CLASSES, 1)[0]
-        self.log = earlier.log if earlier else TrialLog.empty(len(self.channels))
-        self.left_out = earlier.left_out if earlier else 0
-        self.sources = list(earlier.sources if earlier else ())
-        self._rest_logits = [earlier.rest_logits if earlier else np.empty((0, INTENT + 1))]
-        self._free_rest: list[Stretch] = []
-        self._covariance = earlier.covariance if earlier else None
-        self._simulated = bool(earlier and earlier.simulated)
+            memory = Memory(TunedPart.untrained(channels, recipe.seed))
+        self.channels = tuple(channels)
+        self.paradigm = paradigm
+        self.ledger = Ledger(self.channels, start, recipe.norm, memory.tuned.centres.shape[1])
+        self._more_classes = more_classes
+        self._on_trial = on_trial
+        self._learner = Learner(self.channels, memory, recipe)
+        self._covariance = start.covariance if isinstance(start, Profile) else None
+        self._intake: Intake | None = None
+        self._refit()
 
-    def begin(self, info: SourceInfo) -> None:
-        """Start on a recording or stream. Cues count their time from its first sample."""
-        count = len(self.channels)
-        self._columns = columns_of(self.channels, info.channels, info.name)
-        self._rate_hz, self._simulated = info.rate_hz, self._simulated or info.simulated
-        self._condition, self._aligner = Conditioner(count, info.rate_hz), Aligner(count, self._covariance)
-        self._filtered, self._dead = Ring(_HISTORY_LENGTH, count), Ring(_HISTORY_LENGTH, count, bool)
-        self._cues: list[Cue] = []
-        self._spans: list[Span] = []
-        self._next_span = 0
-        self._young: list[Stretch] = []
+    def begin(self, info: SourceInfo, name: str | None = None) -> None:
+        """Start on a recording or stream. `name` is that of the file which holds it, if one does."""
+        self.ledger.add_source(info, name)
+        self._intake = Intake(info, self.channels, self._decodable(), self.paradigm.timing)
 
     def add_cues(self, cues: Iterable[Cue]) -> None:
-        self._cues = sorted([*self._cues, *cues], key=lambda cue: cue.onset_s)
-        self._spans = spans_of(self._cues, _NEVER_S)
+        """Take cues, which count their time from the first sample since `begin`."""
+        self._current.add_cues(cues)
 
     def push(self, chunk: Chunk) -> None:
-        for filtered, dead in self._condition(Chunk(chunk.samples[:, self._columns], after_gap=chunk.after_gap)):
-            self._filtered.extend(filtered)
-            self._dead.extend(dead)
-            # Before the alignment moves on, so that a trial never depends on what came after it.
-            self._take_spans(self._filtered.count)
-            if self._filtered.count % BLOCK_LENGTH == 0:
-                self._aligner.follow(self._filtered.last(BLOCK_LENGTH).astype(float), self._dead.last(BLOCK_LENGTH))
-                if self._aligner.block_count:
-                    self._covariance = self._aligner.covariance
+        """Take the next samples, and learn from the trials and rests that they complete."""
+        for span in self._current.push(chunk):
+            self._take(span)
+        if self._current.decoder.aligner.block_count:
+            self._covariance = self._current.decoder.aligner.covariance
 
     def end(self) -> None:
         """Use what there is of a trial or a rest that the end of the signal cut short."""
-        self._take_spans(np.inf)
+        for span in self._current.unfinished_spans():
+            self._take(span)
 
-    @property
-    def assessment(self) -> Assessment:
-        return self.log.assess(self.classes)
+    def assess(self, classes: Sequence[str] | None = None, candidates: int = 1) -> Assessment:
+        """Judge this sitting's trials, of all classes or of these. See `Assessment.of` for `candidates`."""
+        return self.ledger.assess(self._chosen(classes), candidates)
 
     def feedback(self) -> dict[str, float] | None:
-        """The class probabilities for the last two seconds."""
-        if self._filtered.count < _FEEDBACK_LENGTH:
+        """Return each label's probability over the last two seconds, and under ``rest`` that of no imagery."""
+        logits = self._current.recent_logits()
+        if logits is None or not self.paradigm.classes:
             return None
-        logits = self._outputs(self._filtered.last(_FEEDBACK_LENGTH) @ self._aligner.transform)[1].mean(axis=0)
-        return dict(zip(self.classes, probabilities(logits, outputs_of(self.classes)).tolist(), strict=True))
+        shares = dict(zip(self.paradigm.labels, probabilities(logits).tolist(), strict=True))
+        return shares | {REST: 1 - float(intent(logits))}
 
-    def _outputs(self, aligned: Samples) -> tuple[Samples, Samples]:
-        features = self._network.log_power(aligned)
-        return features, self._network.classify(features)
-
-    def _take_spans(self, until: float) -> None:
-        while self._next_span < len(self._spans) and self._spans[self._next_span].stop <= until:
-            span = self._spans[self._next_span]
-            self._next_span += 1
-            if self._more_classes and span.label in CLASSES:
-                self.classes = ordered_classes([*self.classes, span.label])
-            if span.label == REST or span.label in self.classes:
-                self._take(span)
-
-    def _take(self, span: Span) -> None:
-        filtered, dead = self._filtered.between(span.start, span.stop), self._dead.between(span.start, span.stop)
-        transform = self._aligner.transform.astype(np.float32)
-        stretch = Stretch(filtered, filtered @ transform, span.stop)
-        faults = frame_faults(loudness(stretch.aligned, dead, self._aligner))
-        usable = len(filtered) >= _SHORTEST and self._covariance is not None and self._aligner.lost.mean() <= 0.25
-        clean = usable and not span.rejected and Signal.FLAT not in faults and np.mean(faults > 0) <= _ARTEFACT_SHARE
-        if span.label == REST:
-            if usable and len(filtered) >= _FREE_REST_LENGTH:
-                # Never trained on, so that it can set the thresholds.
-                self._free_rest.append(Stretch(filtered, stretch.aligned, span.stop))
-                self._young.append(self._free_rest[-1])
-                self._free_rest = self._free_rest[-3:]
-            elif clean:
-                self._rest_logits.append(self._outputs(stretch.aligned)[1])
-                self._keep(REST, stretch)
-            return
-        if clean:
-            features, logits = self._outputs(stretch.aligned)
-            peaks = sustained_peaks(logits, outputs_of(self.classes), self.classes.index(span.label))
-            powers = np.log(np.square(filtered).mean(axis=0) + 1e-6)
-            self.log = self.log.plus(
-                span.label, span.onset_s, features.mean(axis=0), logits.mean(axis=0), np.array(peaks), powers
-            )
-            self._keep(span.label, stretch)
-            self._young = [young for young in self._young if young.end > span.stop - _HISTORY_LENGTH // 2]
-            for young in self._young:
-                young.aligned = young.filtered @ transform
-            self._learner.train()
-            self._network = self._learner.network(self.classes, _QUICK_CENTRING)[0]
-        else:
-            self.left_out += 1
-        self.on_trial(TrialOutcome(span.label, span.onset_s, not clean, filtered))
-
-    def _keep(self, label: str, stretch: Stretch) -> None:
-        self._learner.add(label, stretch)
-        self._young.append(stretch)
-
-    def missing(self) -> str | None:
+    def missing(self, classes: Sequence[str] | None = None) -> str | None:
         """Say what still stands in the way of a profile, if anything."""
+        paradigm = self._chosen(classes)
         if self._covariance is None:
-            return "There is no usable signal to calibrate on: it is flat, missing or shorter than a second."
-        if len(self.classes) < 2:
+            return "There is no usable signal to calibrate on: it is flat, missing, not from a scalp, or too short."
+        if len(paradigm.classes) < (2 if self._more_classes else 1):
             return "Calibration needs cues for two or more classes."
-        if untaught := [name for name in self.classes if name not in (*self._known_classes, *self.log.labels)]:
-            return f"There is no usable trial of {spoken(untaught[0])}, and no pretrained model for it."
+        known = (*self._fit.tuned.pretrained, *self.ledger.log.labels, *[REST] * bool(self._fit.tuned.pretrained))
+        if untaught := [label for label in paradigm.labels if label not in known]:
+            return f"There is no usable trial of {class_in_words(untaught[0])}, and no pretrained model for it."
         return None
 
-    def profile(self, false_per_minute: float = DEFAULT_FALSE_PER_MINUTE) -> Profile:
-        if (problem := self.missing()) or self._covariance is None:
+    def profile(
+        self,
+        false_per_minute: float = DEFAULT_FALSE_PER_MINUTE,
+        *,
+        classes: Sequence[str] | None = None,
+        candidates: int = 1,
+    ) -> Profile:
+        """Return the profile of the trials so far.
+
+        Parameters
+        ----------
+        false_per_minute : float
+            The commands to allow in a minute of rest.
+        classes : sequence of str, optional
+            Use only these. One makes a switch.
+        candidates : int
+            See `Assessment.of`.
+        """
+        problem = self.missing(classes)
+        if problem or self._covariance is None:
             raise CalibrationError(problem)
-        network, centres = self._learner.network(self.classes, _FULL_CENTRING)
-        rest = list(self._rest_logits)
-        for stretch in self._free_rest:
-            powers = np.square(stretch.aligned).sum(axis=1) / self._aligner.usual_power
-            rest.append(network.classify(network.log_power(stretch.aligned))[frame_faults(powers) == Signal.OK])
-        rest_logits, outputs = np.concatenate(rest)[-_REST_FRAMES:].astype(np.float32), outputs_of(self.classes)
+        paradigm = self._chosen(classes)
+        fit = self._learner.fit(paradigm, _FULL_CENTRING)
+        record = self.ledger.record(paradigm, candidates)
         return Profile(
             channels=self.channels,
-            classes=self.classes,
-            rate_hz=self._rate_hz,
-            created=datetime.now(UTC).isoformat(timespec="seconds"),
-            from_scratch=self._from_scratch,
-            simulated=self._simulated,
-            norm=self._norm,
-            left_out=self.left_out,
-            people=self._people,
-            sources=tuple(self.sources),
-            network=network,
-            state=self._learner.state(network),
+            paradigm=paradigm,
+            network=fit.network,
             covariance=self._covariance,
-            centres=centres,
-            rest_logits=rest_logits,
-            thresholds=fit_thresholds(rest_logits, self.log.peaks, outputs, false_per_minute),
-            map=TrialMap.fit(self.log.features, self.log.logits, outputs),
-            log=self.log,
+            rest=fit.rest,
+            thresholds=Thresholds.fit(fit.rest, false_per_minute),
+            margin=fit.margin,
+            swapped=fit.swapped,
+            map=TrialMap.fit(record["log"].features, record["log"].logits),
+            memory=self._learner.memory(fit),
+            **record,
         )
+
+    @property
+    def _current(self) -> Intake:
+        assert self._intake is not None, "call begin first"
+        return self._intake
+
+    def _chosen(self, classes: Sequence[str] | None) -> Paradigm:
+        return self.paradigm if classes is None else self.paradigm.only(classes)
+
+    def _decodable(self) -> _Decodable:
+        return _Decodable(self._fit.network, self._fit.rest, self._covariance)
+
+    def _refit(self) -> None:
+        self._fit = self._learner.fit(self.paradigm, _QUICK_CENTRING)
+        self._learner.observe(self._fit)
+        self._fitted_rounds = self._learner.rounds
+        self.ledger.use_classes(self.paradigm.classes)
+
+    def _take(self, span: Span) -> None:
+        if span.label == REST:
+            pieces = pieces_of(span, self.paradigm.timing)
+            # A long rest, perhaps with closed eyes, is easy to tell from imagery, so it is no fair trial.
+            for piece in pieces:
+                self._learn(self._current.cut(piece), scored=len(pieces) == 1)
+            return
+        cut = self._current.cut(span)
+        if self._more_classes and span.label in MOVEMENTS and span.label not in self.paradigm.classes:
+            cut = self._add_class(cut)
+        if span.label not in self.paradigm.classes:
+            return
+        learned = self._learn(cut, scored=True)
+        if learned:
+            self._learner.train(self.paradigm)
+            if self._learner.rounds > self._fitted_rounds * (1 + _REFIT_SHARE):
+                self._refit()
+                self._current.use(self._decodable())
+        self._on_trial(TrialOutcome(span.label, span.onset_s, not learned, cut.filtered))
+
+    def _add_class(self, cut: Cut) -> Cut:
+        """Give the decoder an output for a cut's class, and return the cut as that decoder sees it."""
+        self.paradigm = self.paradigm.with_classes([cut.span.label])
+        self._refit()
+        self._current.use(self._decodable())
+        if cut.frames is None or not cut.is_clean:
+            return cut
+        features = self._fit.network.log_power(cut.filtered @ self._current.decoder.aligner.transform)
+        return replace(cut, frames=replace(cut.frames, features=features, logits=self._fit.network.classify(features)))
+
+    def _learn(self, cut: Cut, scored: bool) -> bool:
+        """Enter a cut in the ledger and keep it for training, unless it is spoiled or was seen before."""
+        if not self.ledger.enter(cut, self._fit.rest, scored):
+            return False
+        assert cut.frames is not None
+        record = self._fit.record(cut.frames.features.mean(axis=0)) if scored else {}
+        self._learner.add(self._current.stretch_of(cut, record))
+        return True
