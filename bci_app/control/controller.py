@@ -6,22 +6,38 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bci_app.acquisition.chunks import Samples
-from bci_app.calibration.decoder import Frames
-from bci_app.calibration.evidence import WINDOW_FRAMES, intent, outputs_of, probabilities, window_means
-from bci_app.calibration.faults import Signal
+from bci_app.acquisition.markers import REST
+from bci_app.calibration.evidence import WINDOW_FRAMES, intent, probabilities, window_means
 from bci_app.calibration.profiles.profile import Profile
-from bci_app.calibration.thresholds import CommandGate
-from bci_app.models.stream.filtering import RATE_HZ
+from bci_app.calibration.thresholds import CommandGate, Thresholds
+from bci_app.control.notes import FalseRate, Note
+from bci_app.models.stream.faults import Signal
+from bci_app.models.stream.filtering import RATE_HZ, Samples
+from bci_app.models.stream.frames import Frames
 
+# The alignment needs this long to find today's signal.
 SETTLE_S = 10.0
-_START_UP_S = 3.5  # faults before this come from the filter and the alignment starting
-LATE_UNTIL, FALSE_RATE = "late-until", "false-rate"
+# Faults before this come from the filter and the alignment starting.
+_START_UP_S = 3.5
 
 
 @dataclass(frozen=True)
 class Decision:
-    """`time_s` counts from the first sample. `command` is a class, or None for rest or a bad `signal`."""
+    """What the last two seconds say.
+
+    Attributes
+    ----------
+    time_s : float
+        Counted from the first sample.
+    probabilities : dict of str to float
+        Of each class, given that one is imagined. A switch has its class and ``rest``.
+    command : str or None
+        A class, or None for rest or a bad signal.
+    intent : float
+        The probability that anything is imagined.
+    signal : str
+        ``ok``, or why there can be no command: ``settling``, ``noisy``, ``flat``, ``off scalp``, ``late`` or ``lost``.
+    """
 
     time_s: float
     probabilities: dict[str, float]
@@ -29,17 +45,51 @@ class Decision:
     intent: float
     signal: str
 
+    @property
+    def evidence(self) -> dict[str, float]:
+        """For each class, the value that is compared with the thresholds."""
+        classes = [label for label in self.probabilities if label != REST]
+        shares = np.array(list(self.probabilities.values()))
+        return dict(zip(classes, _evidence(shares, np.array(self.intent), len(classes)).tolist(), strict=True))
+
 
 @dataclass(frozen=True, eq=False)
 class Decisions:
-    """Successive decisions as arrays; iterating gives a `Decision` each. A command of -1 is none."""
+    """Successive decisions as arrays. Indexing or iterating gives a `Decision` each.
 
-    classes: tuple[str, ...]
+    Attributes
+    ----------
+    labels : tuple of str
+        The classes, and for a switch ``rest``.
+    times_s, intents : ndarray, shape (decisions,)
+    probabilities : ndarray, shape (decisions, labels)
+    commands : ndarray of int, shape (decisions,)
+        A class's number, or -1 for none.
+    signals : ndarray of int, shape (decisions,)
+        A `Signal` each.
+    """
+
+    labels: tuple[str, ...]
     times_s: Samples
     probabilities: Samples
     intents: Samples
     commands: NDArray[np.int8]
     signals: NDArray[np.int8]
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """What can be commanded."""
+        return tuple(label for label in self.labels if label != REST)
+
+    @property
+    def evidences(self) -> Samples:
+        """(decisions, classes): the values that are compared with the thresholds."""
+        return _evidence(self.probabilities, self.intents, len(self.classes))
+
+    @property
+    def starts(self) -> NDArray[np.bool_]:
+        """Which decisions start a command."""
+        return (self.commands >= 0) & (np.diff(self.commands, prepend=-1) != 0)
 
     def __len__(self) -> int:
         return len(self.times_s)
@@ -50,59 +100,79 @@ class Decisions:
     def __getitem__(self, i: int) -> Decision:
         return Decision(
             float(self.times_s[i]),
-            dict(zip(self.classes, self.probabilities[i].tolist(), strict=True)),
-            self.classes[self.commands[i]] if self.commands[i] >= 0 else None,
+            dict(zip(self.labels, self.probabilities[i].tolist(), strict=True)),
+            self.labels[self.commands[i]] if self.commands[i] >= 0 else None,
             float(self.intents[i]),
             Signal(self.signals[i]).label,
         )
 
     @classmethod
     def joined(cls, parts: Sequence["Decisions"]) -> "Decisions":
-        arrays = zip(*((p.times_s, p.probabilities, p.intents, p.commands, p.signals) for p in parts), strict=True)
-        return cls(parts[0].classes, *map(np.concatenate, arrays))
+        """Lay successive parts end to end."""
+        names = ("times_s", "probabilities", "intents", "commands", "signals")
+        return cls(parts[0].labels, *(np.concatenate([getattr(part, name) for part in parts]) for name in names))
 
 
 class Controller:
-    """Makes one decision a frame, from the last two seconds. The first `SETTLE_S` only align."""
+    """Makes one decision a frame, from the last two seconds. The first `SETTLE_S` give no command.
+
+    Parameters
+    ----------
+    profile : Profile
+    """
 
     def __init__(self, profile: Profile) -> None:
-        self._classes, self._outputs = profile.classes, outputs_of(profile.classes)
         self._profile = profile
-        self._gate = CommandGate(profile.thresholds)
+        self._labels = profile.paradigm.labels
+        self._class_count = len(profile.classes)
+        self._gate = CommandGate(profile.thresholds, profile.network.stride / RATE_HZ)
         self._logits: Samples = np.empty((0, len(profile.network.offsets)), np.float32)
-        self._fault, self._fault_until = 0, 0
+        self._fault = 0
+        self._fault_until = 0
         self._late_until_s = 0.0
 
-    def apply(self, note: str) -> None:
-        """Take a change that does not come from the signal. Recordings keep these notes, so replay can repeat them."""
-        kind, _, value = note.partition(" ")
-        if kind == LATE_UNTIL:
-            self._late_until_s = float(value)
-        elif kind == FALSE_RATE:
-            self._gate.thresholds = self._profile.with_false_rate(float(value)).thresholds
+    def apply(self, note: Note) -> None:
+        """Take a change that does not come from the signal."""
+        if isinstance(note, FalseRate):
+            self._gate.thresholds = Thresholds.fit(self._profile.rest, note.false_per_minute)
+        else:
+            self._late_until_s = note.time_s
 
     def decide(self, frames: Frames) -> Decisions:
+        """Take the next frames, and return a decision for each, once two seconds have passed."""
         logits = np.concatenate([self._logits, frames.logits])
         self._logits = logits[1 - WINDOW_FRAMES :]
         means = window_means(logits)
-        skipped = len(frames.faults) - len(means)
-        times_s = frames.ends[skipped:] / RATE_HZ
-        shares, intents = probabilities(means, self._outputs), intent(means)
+        skipped = len(frames) - len(means)
+        times_s = frames.times_s[skipped:]
+        shares = probabilities(means)
+        intents = intent(means)
+        faults = self._window_faults(frames)[skipped:]
+        signals = list(map(self._signal, times_s.tolist(), faults))
+        evidences = _evidence(shares, intents, self._class_count).tolist()
+        commands = [self._gate(None if bad else each) for bad, each in zip(signals, evidences, strict=True)]
+        return Decisions(
+            self._labels, times_s, shares, intents, np.array(commands, np.int8), np.array(signals, np.int8)
+        )
 
-        signals = []
+    def _window_faults(self, frames: Frames) -> list[int]:
+        """Return, for each frame, the latest fault within the window that ends with it."""
+        faults = []
         for number, fault in enumerate(frames.faults.tolist(), frames.first):
             if fault:
-                self._fault, self._fault_until = fault, number + WINDOW_FRAMES
-            signals.append(self._fault if number < self._fault_until else 0)
-        signals, commands = signals[skipped:], []
-        for i, (time_s, evidence) in enumerate(
-            zip(times_s.tolist(), (shares * intents[:, None]).tolist(), strict=True)
-        ):
-            if time_s < _START_UP_S or (time_s < SETTLE_S and not signals[i]):
-                signals[i] = Signal.SETTLING
-            elif time_s <= self._late_until_s and not signals[i]:
-                signals[i] = Signal.LATE
-            commands.append(self._gate(None if signals[i] else evidence))
-        return Decisions(
-            self._classes, times_s, shares, intents, np.array(commands, np.int8), np.array(signals, np.int8)
-        )
+                self._fault = fault
+                self._fault_until = number + WINDOW_FRAMES
+            faults.append(self._fault if number < self._fault_until else 0)
+        return faults
+
+    def _signal(self, time_s: float, fault: int) -> int:
+        if fault and (time_s >= _START_UP_S or fault == Signal.OFF_SCALP):
+            return fault
+        if time_s < SETTLE_S:
+            return Signal.SETTLING
+        return Signal.LATE if time_s <= self._late_until_s else Signal.OK
+
+
+def _evidence(shares: Samples, intents: Samples, class_count: int) -> Samples:
+    """Return each class's evidence from its probability and the intent. A switch's probability already is intent."""
+    return shares[..., :1] if class_count == 1 else shares * intents[..., None]
