@@ -3,16 +3,16 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from bci_app.acquisition.chunks import check_limits
-from bci_app.calibration.evidence import WINDOW_FRAMES, outputs_of
-from bci_app.calibration.faults import FRAME_SPAN
+from bci_app.calibration.evidence import WINDOW_FRAMES, label_logits
 from bci_app.calibration.profiles.profile import Profile
-from bci_app.calibration.training.base_model import INTENT, STRIDE
+from bci_app.calibration.training.tuned import INTENT
 from bci_app.errors import OutputError
-from bci_app.home import write_atomically
+from bci_app.home import Kind, check_output, write_output
 from bci_app.models.shallow.moments import POWER_FLOOR
 from bci_app.models.stream.alignment import whitening_of
 from bci_app.models.stream.filtering import Resampler, band_pass
@@ -20,22 +20,30 @@ from bci_app.models.stream.filtering import Resampler, band_pass
 
 def export_onnx(profile: Profile, path: Path, rate_hz: float | None = None) -> Path:
     """Write the model, and return the JSON file's path. `rate_hz` is the amplifier's, if it has changed."""
+    if path.suffix != ".onnx":
+        raise OutputError(f"The model's name must end in .onnx, unlike {path.name}.")
+    rate_hz = rate_hz or profile.rate_hz
+    check_limits("The amplifier", len(profile.channels), rate_hz)
+    chain_path = check_output(path.with_suffix(".json"), Kind.ONNX_CHAIN)
+    write_output(path, Kind.ONNX_MODEL, _model(profile))
+    write_output(chain_path, Kind.ONNX_CHAIN, json.dumps(_chain(profile, rate_hz)).encode())
+    return chain_path
+
+
+def _model(profile: Profile) -> bytes:
     try:
         from onnx import TensorProto, helper, numpy_helper
     except ImportError as error:
         raise OutputError(
             'Export needs the onnx package; in the project\'s folder, run pip install ".[onnx]".'
         ) from error
-    if path.suffix != ".onnx":
-        raise OutputError(f"The model's name must end in .onnx, unlike {path.name}.")
-    network, outputs, rate_hz = profile.network, outputs_of(profile.classes), rate_hz or profile.rate_hz
-    check_limits("The amplifier", len(profile.channels), rate_hz)
+    network = profile.network
     constants = {
         "kernel": (network.kernel * network.scale).transpose(2, 1, 0),
         "shift": network.shift,
         "floor": np.array(POWER_FLOOR),
-        "class_weights": network.weights[0][:, outputs],
-        "class_offsets": network.offsets[outputs],
+        "class_weights": label_logits(network.weights[0]),
+        "class_offsets": label_logits(network.offsets),
         "intent_weights": network.weights[0][:, [INTENT]],
         "intent_offset": network.offsets[[INTENT]],
     }
@@ -54,27 +62,26 @@ def export_onnx(profile: Profile, path: Path, rate_hz: float | None = None) -> P
     ]
     shapes: dict[str, list[str | int]] = {
         "aligned": ["batch", len(profile.channels), "time"],
-        "probabilities": ["batch", len(outputs)],
+        "probabilities": ["batch", len(profile.paradigm.labels)],
         "intent": ["batch", 1],
     }
     signal, *results = (helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, shape in shapes.items())
     weights = [numpy_helper.from_array(array.astype(np.float32), name) for name, array in constants.items()]
     graph = helper.make_graph(nodes, "bci-app", [signal], results, weights)
-    write_atomically(
-        path, helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8).SerializeToString()
-    )
+    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8).SerializeToString()
 
+
+def _chain(profile: Profile, rate_hz: float) -> dict[str, Any]:
+    geometry = profile.network.geometry
     taps, up, down = Resampler(rate_hz).as_polyphase()
-    chain = {
+    return {
         "channels": profile.channels,
-        "classes": profile.classes,
+        "classes": profile.paradigm.labels,
         "rate_hz": rate_hz,
         "resample": {"taps": taps.tolist(), "up": up, "down": down},
         "band_pass": band_pass().tolist(),
         "whitening": whitening_of(profile.covariance).tolist(),
-        "window": FRAME_SPAN + (WINDOW_FRAMES - 1) * STRIDE,
-        "stride": STRIDE,
+        "window": geometry.frame_span + (WINDOW_FRAMES - 1) * geometry.stride,
+        "stride": geometry.stride,
         "thresholds": asdict(profile.thresholds),
     }
-    write_atomically(path.with_suffix(".json"), json.dumps(chain).encode())
-    return path.with_suffix(".json")

@@ -1,128 +1,27 @@
 """Scoring recordings through the same path as live control."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from bci_app.acquisition.chunks import Samples, SourceInfo
 from bci_app.acquisition.files.opening import FilePath
-from bci_app.acquisition.files.recording import Recording, Source, open_recordings, person_of
-from bci_app.acquisition.markers import REST, UNKNOWN, Events, events_advice, spoken
+from bci_app.acquisition.files.recording import Recording, Source, open_recordings
+from bci_app.acquisition.markers import REST, UNKNOWN, Events, parse_classes
+from bci_app.calibration.cutting import FrameHistory
 from bci_app.calibration.decoder import Decoder
-from bci_app.calibration.faults import FRAME_SPAN
+from bci_app.calibration.fingerprints import fingerprint, log_powers, seen_before
 from bci_app.calibration.profiles.profile import Profile
-from bci_app.calibration.scoring import Score
-from bci_app.calibration.spans import Span, spans_of
-from bci_app.calibration.training.base_model import FILTERS, STRIDE
-from bci_app.calibration.trials import Trial, score_trials
+from bci_app.calibration.spans import SHORTEST_LENGTH, Span, pieces_of, spans_of
+from bci_app.calibration.trials import Lean, Trial
 from bci_app.control.controller import Controller, Decisions
+from bci_app.control.notes import FalseRate, note_from_text
 from bci_app.errors import RecordingError
-
-_TIME_COURSE_S = np.arange(-1.0, 5.01, 0.125)
-
-
-@dataclass(frozen=True, eq=False)
-class Timeline:
-    """One recording's trials and continuous decisions."""
-
-    info: SourceInfo
-    duration_s: float
-    spans: list[Span]
-    trials: list[Trial]
-    features: Samples  # one row for each imagery cue
-    decisions: Decisions
-    unknown_markers: list[str]
-    held_out_s: float = 0.0  # trials before this were calibrated on, and are not listed
-
-
-@dataclass(frozen=True, eq=False)
-class ReplayResult:
-    profile: Profile
-    timelines: list[Timeline]
-
-    @cached_property
-    def trials(self) -> list[Trial]:
-        return [trial for timeline in self.timelines for trial in timeline.trials]
-
-    @cached_property
-    def all_trials(self) -> Score:
-        return score_trials(self.profile.classes, self.trials)
-
-    @cached_property
-    def artefact_free(self) -> Score:
-        """Without the trials that the file marks as rejected."""
-        return score_trials(self.profile.classes, [trial for trial in self.trials if not trial.rejected])
-
-    @property
-    def accuracy(self) -> float | None:
-        return self.all_trials.accuracy
-
-    @property
-    def kappa(self) -> float | None:
-        return self.all_trials.kappa
-
-    @cached_property
-    def kappa_over_time(self) -> list[tuple[float, float]]:
-        """(seconds after the cue, kappa of the continuous output on artefact-free trials), as 2a was judged."""
-        classes, labels, rows = self.profile.classes, [], []
-        for timeline in (timeline for timeline in self.timelines if len(timeline.decisions)):
-            best = timeline.decisions.probabilities.argmax(axis=1)
-            for trial in timeline.trials:
-                if trial.label and trial.label in classes and not trial.rejected:
-                    latest = np.searchsorted(timeline.decisions.times_s, trial.onset_s + _TIME_COURSE_S, "right") - 1
-                    labels.append(trial.label)
-                    rows.append(best[latest.clip(0)])
-        columns = zip(_TIME_COURSE_S.tolist(), np.transpose(rows), strict=False)
-        return [
-            (time, Score.of(classes, labels, [classes[i] for i in column]).kappa or 0.0) for time, column in columns
-        ]
-
-    @property
-    def notes(self) -> list[str]:
-        notes = []
-        if self.profile.simulated or any(timeline.info.simulated for timeline in self.timelines):
-            notes.append("This involves the simulated person, so it says nothing about real EEG.")
-        if seen := [t.info.name for t in self.timelines if t.info.name in self.profile.sources and not t.held_out_s]:
-            notes.append(f"The profile was calibrated on a file named {seen[0]}; its own trials score too high.")
-        if seen := [name for t in self.timelines if (name := person_of(t.info.name)) in self.profile.people]:
-            notes.append(f"The base model was pretrained on {seen[0]}, so this score is too high.")
-        if unlabelled := sum(trial.label is None for trial in self.trials):
-            notes.append(
-                f"{unlabelled} cues do not say their class; to score them, give the label file with --labels "
-                "(for 2a, the .mat file of the same name from true_labels)."
-            )
-        if foreign := sorted({t.label for t in self.trials if t.label and t.label not in self.profile.classes}):
-            notes.append(f"Cues for {' and '.join(map(spoken, foreign))} are not scored: the profile lacks them.")
-        advice = events_advice(marker for timeline in self.timelines for marker in timeline.unknown_markers)
-        if advice or not self.trials:
-            notes.append(
-                f"{'Some markers were ignored' if self.trials else 'There are no imagery cues to score'}{advice}."
-            )
-        return notes
-
-    def summary(self) -> list[str]:
-        scores = {"All trials": self.all_trials, "Artefact-free trials": self.artefact_free}
-        lines = [f"{name}: {score}, kappa {score.kappa:.2f}" for name, score in scores.items() if score.count]
-        if self.kappa_over_time:
-            time_s, kappa = max(self.kappa_over_time, key=lambda point: point[1])
-            lines.append(f"Kappa over time, artefact-free trials: peaks at {kappa:.2f}, {time_s:.1f} s after the cue")
-        return lines + self.notes
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "classes": self.profile.classes,
-            "accuracy": self.accuracy,
-            "kappa": self.kappa,
-            "all_trials": self.all_trials.as_json(),
-            "artefact_free": self.artefact_free.as_json(),
-            "kappa_over_time": self.kappa_over_time,
-            "notes": self.notes,
-            "trials": [asdict(trial) for trial in self.trials],
-        }
+from bci_app.models.stream.filtering import Samples
+from bci_app.models.stream.frames import Frames
+from bci_app.offline.replay_result import ReplayResult, Timeline
 
 
 def replay(
@@ -131,14 +30,47 @@ def replay(
     labels: FilePath | Sequence[FilePath] | None = None,
     events: Events | None = None,
     *,
+    false_per_minute: float | None = None,
     progress: Callable[[float], None] = lambda done: None,
+    **options: Any,
 ) -> ReplayResult:
-    """Predict every imagery cue. Each recording starts from the profile, and labels change no prediction."""
+    """Predict every imagery cue, and give commands, as live control would have.
+
+    Each recording starts from the profile, and labels change no prediction.
+
+    Parameters
+    ----------
+    recordings : path, mne.io.Raw, mne.Epochs, or a sequence of them
+    profile : Profile or path
+    labels : path or sequence of paths, optional
+        2a's label files, or events tables.
+    events : mapping, optional
+        What markers mean, such as ``{"1": "left_hand", "2": "right_hand", "3": "rest"}``.
+    false_per_minute : float, optional
+        Another sensitivity than the profile's, or than the one that a control recording was made with.
+    progress : callable
+        Called with the share done.
+    **options
+        The other options of `read_recording`, such as `channels` and `rate_hz`.
+
+    Returns
+    -------
+    ReplayResult
+
+    Examples
+    --------
+    >>> result = bci_app.replay("S077R12.edf", "me.safetensors")  # doctest: +SKIP
+    >>> print(result.accuracy, result.commands)  # doctest: +SKIP
+    """
     profile = profile if isinstance(profile, Profile) else Profile.load(profile)
-    opened = open_recordings(recordings, labels, events)
+    if false_per_minute is not None:
+        profile = profile.with_false_rate(false_per_minute)
+    options["classes"] = [*profile.classes, *parse_classes(options.get("classes") or ())]
+    opened = open_recordings(recordings, labels, events, **options)
     for recording in opened:
         recording.require(profile.channels)
-    total_s, done_s = sum(recording.duration_s for recording in opened), 0.0
+    total_s = sum(recording.duration_s for recording in opened)
+    done_s = 0.0
 
     def advance(seconds: float) -> None:
         nonlocal done_s
@@ -146,42 +78,103 @@ def replay(
         progress(done_s / total_s)
 
     with threadpool_limits(1, "blas"):
-        return ReplayResult(profile, [_replay_one(recording, profile, advance) for recording in opened])
+        timelines = [_replay_one(recording, profile, false_per_minute is None, advance) for recording in opened]
+    return ReplayResult(profile, timelines)
 
 
-def _replay_one(recording: Recording, profile: Profile, advance: Callable[[float], None]) -> Timeline:
-    info, spans = recording.info, spans_of(recording.cues, recording.duration_s)
-    cued = [span for span in spans if span.label != REST]
-    # A trial is the frames that lie wholly inside it or, if it is too short for one, the last before its end.
-    last = np.array([max(0, (span.stop - FRAME_SPAN) // STRIDE) for span in cued], int)
-    first = np.minimum([-(-span.start // STRIDE) for span in cued], last).astype(int)
-    sums, counts = np.zeros((len(cued), FILTERS)), np.zeros(len(cued))
-    decoder, controller, parts = Decoder(profile, info.rate_hz), Controller(profile), []
+def _replay_one(
+    recording: Recording, profile: Profile, recorded_rates: bool, advance: Callable[[float], None]
+) -> Timeline:
+    info = recording.info
+    spans = spans_of(recording.cues, recording.duration_s, profile.paradigm.timing)
+    decoder = Decoder(profile, info.rate_hz)
+    controller = Controller(profile)
+    reader = _TrialReader(profile, spans, info.name)
+    decisions = []
     for chunk in recording.chunks(profile.channels):
-        for note in chunk.markers:
-            controller.apply(note.text)
-        frames = decoder.push(chunk)
-        parts.append(controller.decide(frames))
-        for i in np.flatnonzero((last >= frames.first) & (first < frames.first + len(frames.faults))):
-            features = frames.features[max(0, first[i] - frames.first) : last[i] + 1 - frames.first]
-            sums[i] += features.sum(axis=0, dtype=float)
-            counts[i] += len(features)
+        for note in filter(None, (note_from_text(marker.text) for marker in chunk.markers)):
+            if recorded_rates or not isinstance(note, FalseRate):
+                controller.apply(note)
+        pieces = list(decoder.pieces(chunk))
+        if pieces:
+            frames = Frames.joined([frames for _, frames in pieces])
+            decisions.append(controller.decide(frames))
+            reader.push(np.concatenate([piece.conditioned.filtered for piece, _ in pieces]), frames)
         advance(len(chunk.samples) / info.rate_hz)
-    decisions = Decisions.joined(parts)
-    if not len(decisions):
+    if not sum(map(len, decisions)):
         raise RecordingError(f"{info.name} is shorter than the two seconds that one decision needs.")
-    means = sums / np.maximum(counts, 1)[:, None]
-    trials = [
-        Trial.of(
-            profile.classes,
-            profile.map,
+    reader.end()
+    return Timeline(
+        info,
+        recording.duration_s,
+        spans,
+        reader.trials,
+        np.reshape(reader.features, (len(reader.trials), len(profile.network.scale))),
+        Decisions.joined(decisions),
+        recording.unknown_markers,
+        recording.notes,
+    )
+
+
+class _TrialReader:
+    """Predicts each trial of a recording once it has ended, and keeps only the signal that later trials need."""
+
+    def __init__(self, profile: Profile, spans: Sequence[Span], name: str) -> None:
+        self.trials: list[Trial] = []
+        self.features: list[Samples] = []
+        self._profile = profile
+        self._name = name
+        self._waiting: deque[Span] = deque()
+        for span in spans:
+            if span.label != REST:
+                self._waiting.append(span)
+            elif profile.paradigm.is_switch:
+                self._waiting += pieces_of(span, profile.paradigm.timing)
+        self._lean = Lean(profile.margin)
+        self._frames = FrameHistory()
+        self._filtered: Samples = np.empty((0, len(profile.channels)))
+        self._first_sample = 0
+
+    def push(self, filtered: Samples, frames: Frames) -> None:
+        self._frames.extend(frames)
+        self._filtered = np.concatenate([self._filtered, filtered])
+        sample_count = self._first_sample + len(self._filtered)
+        while self._waiting and self._waiting[0].stop <= sample_count and self._frames:
+            self._read(self._waiting.popleft())
+        needed_from = min(self._waiting[0].start, sample_count) if self._waiting else sample_count
+        self._frames.forget_before(needed_from)
+        self._filtered = self._filtered[needed_from - self._first_sample :]
+        self._first_sample = needed_from
+
+    def end(self) -> None:
+        while self._waiting:
+            self._read(self._waiting.popleft())
+
+    def _read(self, span: Span) -> None:
+        frames = self._frames.of(span)
+        assert frames is not None
+        features = frames.features.mean(axis=0, dtype=float)
+        logits = frames.logits.mean(axis=0, dtype=float)
+        trial = Trial.of(
+            self._profile.paradigm.labels,
+            self._profile.map,
             features,
-            logits,
+            self._lean.corrected(logits),
             onset_s=span.onset_s,
             label=None if span.label == UNKNOWN else span.label,
             rejected=span.rejected,
-            recording=info.name,
+            recording=self._name,
+            trained_on=self._was_trained_on(span),
         )
-        for span, features, logits in zip(cued, means, profile.network.classify(means), strict=True)
-    ]
-    return Timeline(info, recording.duration_s, spans, trials, means, decisions, recording.unknown_markers)
+        self.trials.append(trial)
+        self.features.append(features)
+        if not frames.faults.all():
+            self._lean.observe(logits)
+
+    def _was_trained_on(self, span: Span) -> bool:
+        filtered = self._filtered[span.start - self._first_sample : span.stop - self._first_sample]
+        if len(filtered) < SHORTEST_LENGTH:
+            return False
+        new_print = fingerprint(filtered)
+        in_log = self._profile.log.holds(new_print, span.onset_s, log_powers(filtered))
+        return in_log or seen_before(new_print, self._profile.rest_fingerprints)
