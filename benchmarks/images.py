@@ -17,7 +17,7 @@ import torchvision
 from torch import nn
 from torch.nn import functional
 
-from bci_app.calibration.training.fine_tuning import checked_device
+from bci_app.calibration.training.torch_network import checked_device
 from bci_app.models import HabituationNorm
 
 from .markdown import table, write_page

@@ -7,6 +7,7 @@ from bci_app.acquisition.files.recording import Cue
 from bci_app.acquisition.markers import REST, spoken
 from bci_app.acquisition.simulator import SimulatedPerson
 from bci_app.calibration.decoder import Decoder
+from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.protocol import Protocol, Step, perform
 from bci_app.calibration.training.base_model import shipped_base
 from bci_app.cli.terminal import decision_line, profile_lines, progress_bar, show, tell
@@ -21,14 +22,14 @@ def run(arguments: Namespace) -> None:
     from bci_app.calibration.calibrator import Calibrator
 
     protocol = Protocol(_CLASSES, seed=arguments.seed or 0)
-    calibrator = Calibrator(person.info.channels, _CLASSES, shipped_base())
+    calibrator = Calibrator(person.info.channels, Paradigm.of(_CLASSES), shipped_base())
     calibrator.begin(person.info)
     with progress_bar("Calibrating") as progress:
         for chunk in perform(person, protocol):
             calibrator.add_cues(Cue(marker.sample / person.info.rate_hz, marker.text) for marker in chunk.markers)
             calibrator.push(chunk)
-            progress(len(calibrator.log.labels) / protocol.trial_count)
-            if calibrator.assessment.reliably_good:
+            progress(calibrator.ledger.trial_count / protocol.trial_count)
+            if calibrator.assess().reliably_good:
                 break
     profile = calibrator.profile()
 

@@ -36,7 +36,7 @@ def run(arguments: Namespace) -> None:
         )
 
     # torch is slow to load, so mistakes are reported first.
-    from bci_app.calibration.training.fine_tuning import checked_device
+    from bci_app.calibration.training.torch_network import checked_device
     from bci_app.offline.evaluation.running import run_all
 
     settings = Settings(

@@ -15,7 +15,8 @@ def run(arguments: Namespace) -> None:
     files = find_recordings(arguments.paths)
 
     # torch is slow to load, so mistakes are reported first.
-    from bci_app.calibration.training.pretraining import STEPS, load_run, pretrain
+    from bci_app.calibration.training.population import load_run
+    from bci_app.calibration.training.pretraining import STEPS, pretrain
 
     runs = []
     with progress_bar("Reading") as progress:

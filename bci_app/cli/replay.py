@@ -11,7 +11,8 @@ from bci_app.cli.options.shared import reading_options
 from bci_app.cli.terminal import progress_bar, show
 from bci_app.errors import BciError
 from bci_app.home import Kind, check_output
-from bci_app.offline.replaying import ReplayResult, replay
+from bci_app.offline.replay_result import ReplayResult
+from bci_app.offline.replaying import replay
 from bci_app.offline.report import write_report, write_trials
 from bci_app.offline.self_scoring import calibrate_and_replay, graz_days
 

@@ -10,7 +10,8 @@ from bci_app.acquisition.files.recording import Recording
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.control.controller import Decision
 from bci_app.gui.traces import motor_channels
-from bci_app.offline.replaying import ReplayResult, replay
+from bci_app.offline.replay_result import ReplayResult
+from bci_app.offline.replaying import replay
 from bci_app.offline.self_scoring import calibrate_and_replay
 
 # Four trials fit on a page, and their rhythms still show.

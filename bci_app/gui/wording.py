@@ -14,7 +14,7 @@ from bci_app.live.controlling import ASLEEP
 from bci_app.live.guided_practice import PracticeSummary
 from bci_app.live.messages import Link, Status
 from bci_app.live.practice_levels import TOP_LEVEL
-from bci_app.offline.replaying import ReplayResult
+from bci_app.offline.replay_result import ReplayResult
 
 _QUALITY_SIGNS = {Quality.FLAT: "–", Quality.RAILED: "×", Quality.HUM: "~"}
 _LINK_SIGNS = {Link.NONE: "○", Link.CONNECTING: "◌", Link.LIVE: "●"}

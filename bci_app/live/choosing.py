@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from bci_app.acquisition.markers import REST
-from bci_app.calibration.decoder import Frames
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.control.choosing import Chooser
 from bci_app.control.choosing_settings import DEFAULT_CONFIDENCE, check_settings
@@ -18,6 +17,7 @@ from bci_app.live.choosing_rounds import DEFAULT_LOOK_S, Phase, Rounds, reading_
 from bci_app.live.decoding import Decoding
 from bci_app.live.messages import Event, Request, SwapProfile
 from bci_app.live.modes import Host
+from bci_app.models.stream.frames import Frames
 
 # With less, one round's imagery would run into the next.
 SHORTEST_LOOK_S = 1.0

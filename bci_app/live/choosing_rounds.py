@@ -6,11 +6,11 @@ from enum import StrEnum
 import numpy as np
 
 from bci_app.acquisition.chunks import Samples
-from bci_app.calibration.decoder import Frames
-from bci_app.calibration.evidence import outputs_of, probabilities
+from bci_app.calibration.evidence import probabilities
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.control.choosing_trust import Trust
 from bci_app.control.controller import Decision
+from bci_app.models.stream.frames import Frames
 
 DEFAULT_LOOK_S = 2.0
 # Frames that end sooner after the cue hold the reaction to seeing it, and little imagery.
@@ -66,7 +66,7 @@ class Imagery:
             self._logits.append(logits)
         if elapsed_s < _SHORTEST_IMAGERY_S and not is_time_up:
             return None
-        shares = probabilities(np.mean(self._logits, axis=0), outputs_of(self._profile.classes))
+        shares = probabilities(np.mean(self._logits, axis=0))
         # The probabilities are calibrated on whole trials, and the mean of a shorter stretch is noisier.
         temper = min(1.0, elapsed_s / self._longest_s) ** 0.5
         believed = self._trust(dict(zip(self._profile.paradigm.labels, shares**temper, strict=True)))

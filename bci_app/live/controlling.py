@@ -5,7 +5,6 @@ from pathlib import Path
 
 from bci_app.acquisition.chunks import Chunk, SourceInfo
 from bci_app.acquisition.health import Health
-from bci_app.calibration.decoder import Frames
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.control.controller import Decision
 from bci_app.control.outputs.broadcast import Outputs
@@ -16,6 +15,7 @@ from bci_app.live.decoding import Decoding
 from bci_app.live.messages import CONTROLLING, Request, Sleep, Wake, WakeCue
 from bci_app.live.modes import Host, Mode, StartMode
 from bci_app.live.waking import WakeChallenge
+from bci_app.models.stream.frames import Frames
 
 ASLEEP = "asleep"
 # Far longer than any command that rest gives, and than most steering.

@@ -7,15 +7,16 @@ from typing import ClassVar
 
 from bci_app.acquisition.chunks import Chunk, SourceInfo
 from bci_app.acquisition.health import Health
-from bci_app.calibration.decoder import Frames
 from bci_app.calibration.profiles.profile import Profile
-from bci_app.control.controller import FALSE_RATE, LATE_UNTIL, SETTLE_S, Decision
+from bci_app.control.controller import SETTLE_S, Decision
+from bci_app.control.notes import FalseRate, LateUntil, Note
 from bci_app.errors import ProfileError, StreamError
 from bci_app.live.guards import check_pairing, check_works
 from bci_app.live.live_decoder import LiveDecoder
 from bci_app.live.live_recording import LiveRecording
 from bci_app.live.messages import MapPoint, ProfileSwapped, Request, SetFalseRate, SittingStarted, SwapProfile
 from bci_app.live.modes import Host, Mode
+from bci_app.models.stream.frames import Frames
 
 # Decisions trail the samples a little, so those of a wholly late chunk reach past its end.
 _LATE_MARGIN_S = 0.1
@@ -88,7 +89,7 @@ class Decoding(Mode):
         if health.fresh_s < duration_s:
             end_s = self._decoder.elapsed_s + duration_s
             late_until_s = end_s - health.fresh_s if health.fresh_s else end_s + _LATE_MARGIN_S
-            self._apply(f"{LATE_UNTIL} {late_until_s!r}")
+            self._apply(LateUntil(late_until_s))
         frames, decisions = self._decoder.push(chunk)
         told = self.screened(decisions)
         if len(frames.faults):
@@ -117,7 +118,7 @@ class Decoding(Mode):
         """Change the sensitivity, or take a new profile as soon as no command is held."""
         if isinstance(request, SetFalseRate):
             self.profile = self.profile.with_false_rate(request.false_per_minute)
-            self._apply(f"{FALSE_RATE} {request.false_per_minute!r}")
+            self._apply(FalseRate(request.false_per_minute))
         elif isinstance(request, SwapProfile):
             self._check(request.profile)
             if request.profile.classes != self.profile.classes:
@@ -133,7 +134,7 @@ class Decoding(Mode):
         if not self._insist:
             check_works(profile)
 
-    def _apply(self, note: str) -> None:
+    def _apply(self, note: Note) -> None:
         self._decoder.controller.apply(note)
         self.recording.note(str(note))
 

@@ -6,7 +6,7 @@ from bci_app.acquisition.channels import columns_of
 from bci_app.acquisition.chunks import SourceInfo
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.store import owner_of
-from bci_app.calibration.scoring import Verdict
+from bci_app.calibration.verdict import Verdict
 from bci_app.errors import ProfileError
 
 

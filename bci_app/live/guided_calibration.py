@@ -228,7 +228,7 @@ class LiveCalibration:
         channels = self._info.channels
         calibrator = Calibrator(
             sorted(channels) if have_positions(channels) else channels,
-            self._first_paradigm.classes,
+            self._first_paradigm,
             self._start,
             more_classes=not self._first_paradigm.classes,
             recipe=Recipe(seed=self.plan.seed or 0),

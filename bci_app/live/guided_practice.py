@@ -14,7 +14,7 @@ from bci_app.acquisition.chunks import Chunk
 from bci_app.acquisition.markers import PAUSE, MarkerMeanings
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.store import UserStore
-from bci_app.calibration.scoring import Verdict
+from bci_app.calibration.verdict import Verdict
 from bci_app.error_log import explain
 from bci_app.errors import BciError, StreamError
 from bci_app.live.guards import check_pairing
@@ -161,7 +161,7 @@ class LivePractice:
     def _calibrator(self, on_trial: Callable[["TrialOutcome"], None]) -> "Calibrator":
         from bci_app.calibration.calibrator import Calibrator  # torch is slow to load
 
-        return Calibrator(self._profile.channels, self._profile.classes, self._profile, on_trial=on_trial)
+        return Calibrator(self._profile.channels, self._profile.paradigm, self._profile, on_trial=on_trial)
 
     def _take(self, message: Message) -> None:
         self._listening = self._listening or isinstance(message, SittingStarted)

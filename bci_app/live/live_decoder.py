@@ -6,10 +6,11 @@ import numpy as np
 
 from bci_app.acquisition.channels import columns_of
 from bci_app.acquisition.chunks import Chunk, Samples, SourceInfo
-from bci_app.calibration.decoder import Decoder, Frames
-from bci_app.calibration.evidence import WINDOW_FRAMES, outputs_of
+from bci_app.calibration.decoder import Decoder
+from bci_app.calibration.evidence import WINDOW_FRAMES
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.control.controller import Controller, Decision
+from bci_app.models.stream.frames import Frames
 
 
 class LiveDecoder:
@@ -65,5 +66,5 @@ class LiveDecoder:
         """Place the last two seconds on the profile's map. There must have been a decision."""
         features = np.mean(self._features, axis=0, keepdims=True)
         logits = self._profile.network.classify(features)
-        x, y = self._profile.map.place(features, logits, outputs_of(self._profile.classes))[0].tolist()
+        x, y = self._profile.map.place(features, logits)[0].tolist()
         return x, y

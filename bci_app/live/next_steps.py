@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.protocol import TRIALS_PER_CLASS
-from bci_app.calibration.scoring import Verdict
+from bci_app.calibration.verdict import Verdict
 from bci_app.live.guided_calibration import Plan
 
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bci_app.acquisition.chunks import Marker
-from bci_app.calibration.decoder import Frames
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.control.controller import Decision
 from bci_app.live.cue_sources import with_own_cues
 from bci_app.live.decoding import Decoding
 from bci_app.live.modes import Host, Mode, StartMode
 from bci_app.live.practice import PracticeGame
+from bci_app.models.stream.frames import Frames
 
 PRACTISING = "practising"
 

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from bci_app.acquisition.markers import REST
-from bci_app.calibration.decoder import Frames
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.store import owner_of
 from bci_app.control.choosing import Chooser
@@ -21,6 +20,7 @@ from bci_app.live.talking_conversation import Conversation
 from bci_app.live.talking_typist import Typist
 from bci_app.live.talking_wish import wanted_tile
 from bci_app.live.waking import WakeChallenge
+from bci_app.models.stream.frames import Frames
 
 TALKING = "talking"
 

@@ -108,12 +108,11 @@ class TrainingThread:
                 break
             if isinstance(event, SittingStarted):
                 sitting = event
-                calibrator.begin(event.info)
-                calibrator.sources += [event.path.name] if event.path else []
+                calibrator.begin(event.info, event.path.name if event.path else None)
             elif sitting:
                 self._add_cues(calibrator, event, sitting)
                 calibrator.push(replace(event, markers=()))
-                if self._inbox.empty() and calibrator.classes:
+                if self._inbox.empty():
                     self.feedback = calibrator.feedback()
         self.outcomes = self.outcomes + finished
         usable = any(not outcome.left_out for outcome in self.outcomes)

@@ -7,10 +7,10 @@ import numpy as np
 
 from bci_app.acquisition.chunks import Samples
 from bci_app.acquisition.markers import REST
-from bci_app.calibration.decoder import Frames
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.control.controller import Decision
 from bci_app.live.choosing_rounds import Phase, Rounds
+from bci_app.models.stream.frames import Frames
 
 # Rest passes at most once in this time, on average. Three times eight hours, so that most nights are undisturbed.
 FALSE_WAKE_S = 24 * 3600.0

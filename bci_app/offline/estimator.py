@@ -15,8 +15,7 @@ from bci_app.acquisition.chunks import Chunk, Samples
 from bci_app.acquisition.files.recording import Recording
 from bci_app.acquisition.markers import CLASSES, IMAGERY_S, class_name
 from bci_app.calibration.decoder import Decoder
-from bci_app.calibration.evidence import outputs_of, probabilities
-from bci_app.calibration.faults import FRAME_SPAN
+from bci_app.calibration.evidence import probabilities
 from bci_app.calibration.from_recordings import Base, calibrate
 from bci_app.calibration.spans import CUE_RESPONSE_S
 from bci_app.errors import BciError
@@ -92,8 +91,8 @@ class MotorImageryClassifier(ClassifierMixin, BaseEstimator):
         logits = []
         for trial in np.split(samples, len(epochs)):
             frames = Decoder(profile, recording.info.rate_hz, follow=False).push(Chunk(trial))
-            logits.append(frames.logits[(frames.ends - FRAME_SPAN >= start) & (frames.ends <= stop)].mean(axis=0))
-        return probabilities(np.array(logits), outputs_of(self.names_))
+            logits.append(frames.numbered(frames.geometry.frames_within(round(start), round(stop))).logits.mean(axis=0))
+        return probabilities(np.array(logits))[:, [profile.classes.index(name) for name in self.names_]]
 
     def predict(self, X: Any) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)

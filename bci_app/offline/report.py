@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bci_app.acquisition.files.opening import FilePath
 from bci_app.acquisition.markers import class_in_words
 from bci_app.home import Kind, write_output
-from bci_app.offline.replaying import ReplayResult
+from bci_app.offline.replay_result import ReplayResult
 from bci_app.offline.report_strips import strips_of
 
 # So many strips fill about one screen. The later ones of a long recording open on a click.

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from bci_app.calibration.paradigm import Paradigm
-from bci_app.offline.replaying import ReplayResult, Timeline
+from bci_app.offline.replay_result import ReplayResult, Timeline
 
 _INK = "#1C2330"
 _FAINT = "#8A93A0"

@@ -12,7 +12,7 @@ from bci_app.acquisition.markers import REST, UNKNOWN
 from bci_app.calibration.paradigm import REST_TASK, Paradigm, Task
 from bci_app.control.controller import Decision, Decisions
 from bci_app.models.stream.filtering import RATE_HZ
-from bci_app.offline.replaying import Timeline
+from bci_app.offline.replay_result import Timeline
 
 STRIP_S = 60
 # A decision averages two seconds, so a curve through every fourth loses nothing that the eye could see.

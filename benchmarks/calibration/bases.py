@@ -3,7 +3,8 @@
 from functools import cache
 
 from bci_app.acquisition.files.recording import Recording
-from bci_app.calibration.training.pretraining import STEPS, load_run, pretrain
+from bci_app.calibration.training.population import load_run
+from bci_app.calibration.training.pretraining import STEPS, pretrain
 from bci_app.offline.evaluation.folds import outside_fold
 
 from .data import GRAZ_PEOPLE, MONTAGES, base_path, files, graz_day, people

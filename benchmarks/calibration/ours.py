@@ -7,9 +7,9 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 import bci_app
 from bci_app.acquisition.files.recording import Recording
 from bci_app.calibration.evidence import outputs_of
-from bci_app.calibration.scoring import Verdict
 from bci_app.calibration.training.base_model import BaseModel
 from bci_app.calibration.trial_map import map_input
+from bci_app.calibration.verdict import Verdict
 
 from . import commands, peers
 from .data import HANDS, MONTAGES, TASKS, base_for, base_path, cases, first_cues, graz_day, recording

@@ -6,7 +6,7 @@ import mne
 import numpy as np
 
 import bci_app
-from bci_app.calibration.scoring import Verdict
+from bci_app.calibration.verdict import Verdict
 from bci_app.models.stream.alignment import Aligner
 
 from .data import HANDS, MONTAGES, base_for, cases, recording

@@ -7,7 +7,7 @@ import numpy as np
 import bci_app
 from bci_app.acquisition.files.recording import Recording
 from bci_app.calibration.decoder import Decoder
-from bci_app.calibration.scoring import Verdict
+from bci_app.calibration.verdict import Verdict
 from bci_app.control.choosing_trust import Trust
 from bci_app.control.controller import Controller
 from bci_app.live.choosing_rounds import Imagery

@@ -12,8 +12,9 @@ import psutil
 import pylsl
 
 from bci_app.acquisition.lsl.library import open_outlet
-from bci_app.calibration.evidence import FRAME_S
 from bci_app.calibration.profiles.store import UserStore
+from bci_app.models.shallow.geometry import Geometry
+from bci_app.models.stream.filtering import RATE_HZ
 
 from .inputs import profile_for, simulated
 from .timing import PROGRAM, Row
@@ -30,6 +31,9 @@ class Measured:
     cpu_percent: float
     sent: int
     report: dict
+
+
+FRAME_S = Geometry().stride / RATE_HZ
 
 
 def _cpu_s(process):

@@ -8,7 +8,6 @@ import torch
 from torch.nn import functional
 
 import bci_app
-from bci_app.calibration.evidence import outputs_of
 from bci_app.calibration.trial_map import TrialMap, map_input
 from bci_app.models import HabituationNorm, HNShallowFBCSPNet
 from bci_app.models.shallow.frozen import FeatureStream
@@ -123,10 +122,11 @@ def maps():
     from umap import UMAP
 
     warnings.filterwarnings("ignore", category=FutureWarning, module="umap")
-    log, outputs = bci_app.calibrate(simulated(40)).log, outputs_of(profile_for(22).classes)
-    inputs = map_input(log.features, log.logits, outputs)
+    profile = bci_app.calibrate(simulated(40))
+    log = profile.log
+    inputs = map_input(log.features, log.logits, profile.map.directions)
     ours, tsne, umap = side_by_side(
-        lambda: TrialMap.fit(log.features, log.logits, outputs).place(log.features, log.logits, outputs),
+        lambda: TrialMap.fit(log.features, log.logits).place(log.features, log.logits),
         lambda: TSNE(perplexity=10).fit_transform(inputs),
         lambda: UMAP(n_jobs=1).fit_transform(inputs),
     )

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from support.signals import decode, microvolts, performed
 
-from bci_app.calibration.faults import Signal
 from bci_app.calibration.protocol import Step
+from bci_app.models.stream.faults import Signal
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,9 @@ from scipy import stats
 from sklearn.metrics import cohen_kappa_score
 from support.signals import HANDS
 
-from bci_app.calibration.scoring import Assessment, Score, Verdict, log_e_value
+from bci_app.calibration.scoring import Score
 from bci_app.calibration.thresholds import CommandGate, Thresholds
+from bci_app.calibration.verdict import Assessment, Verdict, log_e_value
 
 
 @pytest.mark.parametrize("seed", range(5))

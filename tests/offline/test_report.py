@@ -25,9 +25,7 @@ def test_strips_hold_every_cue_and_command_once(result):
 
     assert begun("cues") == [(round(t.onset_s, 2), t.label, t.label == t.predicted) for t in result.trials]
     decisions = list(timeline.decisions)
-    starts = [
-        now for before, now in itertools.pairwise(decisions) if now.command not in (None, before.command)
-    ]
+    starts = [now for before, now in itertools.pairwise(decisions) if now.command not in (None, before.command)]
     assert begun("commands") == [(round(start.time_s, 2), start.command, None) for start in starts]
     assert len(starts) >= 6
     assert strips[0].stops[0].text == "settling"

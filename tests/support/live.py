@@ -7,7 +7,7 @@ from functools import cache
 import bci_app
 from bci_app.acquisition.health import Health
 from bci_app.acquisition.sources import SourceSpec, open_source
-from bci_app.calibration.scoring import Verdict
+from bci_app.calibration.verdict import Verdict
 from bci_app.errors import BciError, StreamError
 from bci_app.live.clock import Clock
 from bci_app.live.guided_calibration import Phase

@@ -6,6 +6,7 @@ import numpy as np
 from bci_app.acquisition.chunks import Chunk
 from bci_app.acquisition.simulator import SimulatedPerson
 from bci_app.calibration.decoder import Decoder
+from bci_app.calibration.paradigm import Paradigm, Timing
 from bci_app.calibration.protocol import Protocol, perform
 from bci_app.control.controller import Controller, Decisions
 
@@ -22,7 +23,8 @@ def performed(steps, seed=0, skill=0.9, **person_options):
 
 
 def simulated_raw(trial_count, seed=0, classes=HANDS, rest_s=20, **options):
-    return performed(Protocol(classes, trial_count, seed, rest_s), seed, **options)
+    paradigm = Paradigm.of(classes, Timing(free_rest_s=rest_s, closed_eyes_s=0))
+    return performed(Protocol(paradigm, trial_count, seed, rest_trials=False), seed, **options)
 
 
 def microvolts(raw, channels=None):

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from bci_app.calibration.scoring import Verdict
+from bci_app.calibration.verdict import Verdict
 from bci_app.gui.widgets.confusion_view import CONFUSION_TITLE, ConfusionView
 from bci_app.gui.widgets.controls import button, card, column, label, row, say, scrolling
 from bci_app.gui.widgets.scalp_maps import ScalpMaps

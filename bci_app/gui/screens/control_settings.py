@@ -5,8 +5,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from bci_app.calibration.profiles.profile import Profile
-from bci_app.calibration.scoring import Verdict
 from bci_app.calibration.thresholds import DEFAULT_FALSE_PER_MINUTE
+from bci_app.calibration.verdict import Verdict
 from bci_app.errors import ProfileError
 from bci_app.gui.active_profile import ActiveProfile
 from bci_app.gui.widgets.controls import checkbox, column, label, slider

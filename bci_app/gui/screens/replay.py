@@ -20,7 +20,7 @@ from bci_app.gui.widgets.controls import button, card, choice, column, label, ro
 from bci_app.gui.widgets.file_help import FileHelp
 from bci_app.gui.widgets.task_bar import TaskBar
 from bci_app.home import Kind, check_output
-from bci_app.offline.replaying import ReplayResult
+from bci_app.offline.replay_result import ReplayResult
 from bci_app.offline.report import write_report, write_trials
 
 _SELF_SCORING = "Calibrate on the earlier part"

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 
 from bci_app.calibration.profiles.profile import Profile
-from bci_app.calibration.scoring import Verdict
+from bci_app.calibration.verdict import Verdict
 from bci_app.control.outputs.settings import OutputSettings
 from bci_app.gui.active_profile import ActiveProfile
 from bci_app.gui.resuming import remember_setup

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from bci_app.calibration.scoring import Verdict
+from bci_app.calibration.verdict import Verdict
 from bci_app.gui.active_profile import ActiveProfile, calibrated_users
 from bci_app.gui.widgets.controls import choice, column, label, say
 from bci_app.gui.widgets.drawing import titled

@@ -12,7 +12,7 @@ from bci_app.gui.theme import colours
 from bci_app.gui.widgets.drawing import symbol_outline
 from bci_app.gui.widgets.plot import Plot
 from bci_app.models.stream.filtering import RATE_HZ
-from bci_app.offline.replaying import Timeline
+from bci_app.offline.replay_result import Timeline
 
 _CUE_ROW = 1.2
 _COMMAND_ROW = -0.2

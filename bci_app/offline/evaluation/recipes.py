@@ -9,8 +9,9 @@ import numpy as np
 from bci_app.acquisition.files.recording import Recording
 from bci_app.calibration.from_recordings import Base, calibrate
 from bci_app.calibration.training.base_model import shipped_base
-from bci_app.calibration.training.fine_tuning import checked_device, seeded_torch
-from bci_app.calibration.training.pretraining import STEPS, load_run, pretrain
+from bci_app.calibration.training.population import load_run
+from bci_app.calibration.training.pretraining import STEPS, pretrain
+from bci_app.calibration.training.torch_network import checked_device, seeded_torch
 from bci_app.errors import CalibrationError
 from bci_app.offline.evaluation.cache import decoder_stamp, fingerprint
 from bci_app.offline.evaluation.jobs import PEER_RECIPES, Job, Split

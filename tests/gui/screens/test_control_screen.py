@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 
 from bci_app.calibration.profiles.profile import Profile
-from bci_app.calibration.scoring import Verdict
+from bci_app.calibration.verdict import Verdict
 
 
 def test_keys_steer_the_simulated_person_and_the_bars_explain_each_command(
