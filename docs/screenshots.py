@@ -150,12 +150,23 @@ class Tour:
         screen.results.player.seek(screen.result.trials[1].onset_s + 3)
         self.shoot("replay")
 
+    def calibrate_a_switch(self):
+        screen = self.window.calibrate_screen
+        self.window.go_to("Calibrate")
+        screen.result.again_button.click()
+        screen.setup.classes["left_hand"].setChecked(False)
+        screen.setup.start_button.click()
+        self.until(lambda: not screen.busy)
+        self.shoot("result-switch")
+        self.visit("Control", "control-switch")
+
     def fail_to_calibrate(self):
         screen = self.window.calibrate_screen
         self.window.session.connect(SourceSpec(speed=SPEED, skill=0))
         self.until(lambda: self.window.session.status.info)
         self.window.go_to("Calibrate")
         screen.result.again_button.click()
+        screen.setup.classes["left_hand"].setChecked(True)
         self.shoot("calibrate-again")
         screen.setup.start_button.click()
         self.until(lambda: not screen.busy)
@@ -175,6 +186,7 @@ def main(folder, dark, everything):
         tour.control()
         tour.replay()
         if everything:
+            tour.calibrate_a_switch()
             tour.fail_to_calibrate()
         tour.visit("Profiles", "profiles")
     tour.window.close()

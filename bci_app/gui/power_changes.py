@@ -38,17 +38,19 @@ class PowerChange:
 def power_changes(profile: Profile) -> list[PowerChange]:
     """Return a change for each class, or none if the calibration is no better than chance.
 
-    Trials are grouped by their cue. Grouping them by the decoder's output would only show what the decoder looks for,
-    which is a textbook picture for anybody.
+    The trials are those that the verdict rests on, grouped by their cue. Grouping them by the decoder's output would
+    only show what the decoder looks for, which is a textbook picture for anybody.
     """
     if not profile.above_chance:
         return []
-    labels = np.array(profile.log.labels)
+    scored = slice(-profile.assessment.score.count, None)
+    labels = np.array(profile.log.labels[scored])
+    log_powers = profile.log.powers[scored]
     changes = []
     for task in profile.paradigm.tasks:
         own = labels == task.name
         if own.any() and not own.all():
             # Medians, so that one trial with a blink does not paint the map.
-            difference = np.median(profile.log.powers[own], axis=0) - np.median(profile.log.powers[~own], axis=0)
+            difference = np.median(log_powers[own], axis=0) - np.median(log_powers[~own], axis=0)
             changes.append(PowerChange(task, profile.channels, np.expm1(difference)))
     return changes

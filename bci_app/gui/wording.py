@@ -55,9 +55,9 @@ def quality_sign(quality: Quality) -> str:
     return _QUALITY_SIGNS.get(quality, "!")
 
 
-def describe_quality(channels: Sequence[str], qualities: Sequence[Quality]) -> str:
+def describe_quality(channels: Sequence[str], qualities: Sequence[Quality], off_scalp: bool) -> str:
     """Name the poor electrodes by fault, each with what to do."""
-    lines = []
+    lines = [f"▲  {_SIGNAL_FAULTS['off scalp']}"] if off_scalp else []
     for fault in Quality:
         names = [name for name, quality in zip(channels, qualities, strict=True) if quality is fault]
         if names and fault is not Quality.GOOD:
@@ -126,9 +126,20 @@ def replay_figures(result: ReplayResult) -> list[Figure]:
     figures = []
     if result.all_trials.count:
         figures.append(_accuracy_figure("Trials right", result.all_trials))
-        figures.append(Figure("Kappa", f"{result.kappa:.2f}", "0 is guessing, and 1 is perfect."))
+        detail = "0 is guessing, and 1 is perfect."
+        if result.kappa_peak:
+            time_s, kappa = result.kappa_peak
+            detail += f" Over time it peaks at {kappa:.2f}, {time_s:.1f} s after the cue."
+        figures.append(Figure("Kappa", f"{result.kappa:.2f}", detail))
     if 0 < result.artefact_free.count < result.all_trials.count:
         figures.append(_accuracy_figure("Without artefacts", result.artefact_free))
+    commands = result.commands
+    if commands.attempts:
+        detail = f"{commands.wrong} wrong, {commands.missed} missed."
+        figures.append(Figure("Commands right", f"{commands.right} of {commands.attempts}", detail))
+    if commands.rest_minutes:
+        detail = f"{commands.false} in {commands.rest_minutes:.1f} minutes of rest."
+        figures.append(Figure("False commands", f"{commands.false / commands.rest_minutes:.1f} a minute", detail))
     return figures
 
 

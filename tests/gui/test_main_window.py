@@ -34,7 +34,7 @@ def test_everything_is_named_reachable_and_plain(simulated_profile, window):
             assert widget.focusPolicy() & Qt.FocusPolicy.TabFocus, widget.accessibleName()
         if isinstance(widget, Drawing):
             assert widget.accessibleName(), widget
-        if isinstance(widget, QLabel):
+        if isinstance(widget, QLabel) and not widget.buddy():  # a form's own labels are fixed text
             assert widget.textFormat() == Qt.TextFormat.PlainText, widget.text()
 
 

@@ -15,6 +15,8 @@ def test_the_simulated_person_loses_power_over_the_opposite_hemisphere(profile):
 
 @pytest.mark.parametrize("above_chance", [True, False])
 def test_changes_have_their_true_size_and_chance_has_none(above_chance):
-    log = SimpleNamespace(labels=("feet", "rest") * 3, powers=np.log([[10, 7], [10, 10]] * 3))
+    earlier_sitting = [[1, 50], [10, 10]] * 5
+    log = SimpleNamespace(labels=("feet", "rest") * 8, powers=np.log(earlier_sitting + [[10, 7], [10, 10]] * 3))
     profile = SimpleNamespace(above_chance=above_chance, log=log, paradigm=Paradigm.of(["feet"]), channels=("C3", "Cz"))
+    profile.assessment = SimpleNamespace(score=SimpleNamespace(count=6))
     assert [str(change) for change in power_changes(profile)] == ["Feet: 30% less at Cz"] * above_chance

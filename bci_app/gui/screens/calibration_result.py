@@ -67,9 +67,16 @@ class CalibrationResult(QWidget):
         profile = calibration.profile
         assert profile
         self.headline.setText(_HEADLINES[profile.verdict])
-        self.summary.setText(f"Right on {profile.assessment.score}.")
+        self.summary.setText(str(profile.assessment))
+        if profile.verdict is Verdict.WORKS:
+            say(self.expectation, str(profile.expectation))
+        else:
+            # What was seen is better advice than the general kind.
+            say(self.expectation, "" if profile.findings else profile.verdict.advice)
         say(self.news, " ".join(calibration.news))
-        say(self.notes, "\n".join(profile.notes))
+        findings = [str(finding) for finding in profile.findings]
+        say(self.findings, "\n\n".join(findings))
+        say(self.notes, "\n".join(note for note in profile.notes if note not in findings))
         self.confusion.show_score(profile.assessment.score, profile.paradigm)
         self.scalp.show_profile(profile)
         self.browser.show_profile(profile, calibration.training.outcomes)

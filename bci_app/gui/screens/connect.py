@@ -7,6 +7,7 @@ from bci_app.acquisition.chunks import SourceInfo
 from bci_app.acquisition.quality import assess
 from bci_app.acquisition.sources import SourceSpec
 from bci_app.gui.active_profile import ActiveProfile
+from bci_app.gui.cap_check import is_off_scalp
 from bci_app.gui.screens.screen import Screen
 from bci_app.gui.screens.source_panel import SourcePanel
 from bci_app.gui.widgets.controls import button, card, column, label, restyle, row, say, scrolling
@@ -87,7 +88,7 @@ class ConnectScreen(Screen):
         self.spectrum.show_signal(samples, info.rate_hz)
         qualities = assess(samples[-round(_QUALITY_S * info.rate_hz) :], info.rate_hz)
         self.head.show_quality(info.channels, qualities)
-        self.quality.setText(describe_quality(info.channels, qualities))
+        self.quality.setText(describe_quality(info.channels, qualities, is_off_scalp(samples, info.rate_hz)))
 
     def _show_next_steps(self, info: SourceInfo | None) -> None:
         returning = self._active.profile is not None

@@ -9,7 +9,7 @@ from bci_app.calibration.thresholds import DEFAULT_FALSE_PER_MINUTE
 from bci_app.calibration.verdict import Verdict
 from bci_app.errors import ProfileError
 from bci_app.gui.active_profile import ActiveProfile
-from bci_app.gui.widgets.controls import checkbox, column, label, slider
+from bci_app.gui.widgets.controls import checkbox, column, label, say, slider
 from bci_app.gui.widgets.output_panel import OutputPanel
 from bci_app.gui.widgets.profile_chooser import ProfileChooser
 from bci_app.live.controlling import StartControl
@@ -91,6 +91,7 @@ class ControlSettings(QWidget):
         if rate < 1:
             often = f"one false command in {1 / rate:g} minutes"
         self.rate.setText(f"About {often} while you rest.")
+        say(self.expectation, str(self._profile.with_false_rate(rate).expectation) if self._profile else "")
         self.rate_changed.emit(rate)
 
     def tick(self, running: bool) -> None:

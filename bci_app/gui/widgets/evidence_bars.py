@@ -44,8 +44,8 @@ class EvidenceBars(Drawing):
     def show_decision(self, decision: Decision | None) -> None:
         """Fill the bars. With no decision, or a bad signal, they are empty."""
         evidence = {task.name: 0.0 for task in self._tasks}
-        if decision and decision.signal == "ok":
-            evidence = {name: decision.probabilities.get(name, 0.0) * decision.intent for name in evidence}
+        if decision and decision.signal == "ok" and decision.evidence.keys() == evidence.keys():
+            evidence = decision.evidence
         if evidence != self.evidence:
             self.evidence = evidence
             self.setAccessibleDescription(", ".join(f"{task.title} {evidence[task.name]:.0%}" for task in self._tasks))

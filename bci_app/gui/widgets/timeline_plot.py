@@ -11,7 +11,6 @@ from bci_app.calibration.paradigm import Paradigm, Task
 from bci_app.gui.theme import colours
 from bci_app.gui.widgets.drawing import symbol_outline
 from bci_app.gui.widgets.plot import Plot
-from bci_app.models.stream.filtering import RATE_HZ
 from bci_app.offline.replay_result import Timeline
 
 _CUE_ROW = 1.2
@@ -55,9 +54,8 @@ class TimelinePlot(Plot):
         """Draw the part of a recording between two times."""
         self.clear()
         for span in timeline.spans:
-            end_s = span.stop / RATE_HZ
-            if span.label != REST and end_s > span_s[0] and span.onset_s < span_s[1]:
-                self._draw_cue(paradigm.task(span.label), span.onset_s, end_s)
+            if span.label != REST and span.end_s > span_s[0] and span.onset_s < span_s[1]:
+                self._draw_cue(paradigm.task(span.label), span.onset_s, span.end_s)
         decisions = timeline.decisions
         page = slice(*np.searchsorted(decisions.times_s, span_s))
         times_s = decisions.times_s[page]
@@ -66,7 +64,7 @@ class TimelinePlot(Plot):
             self.plot(times_s, decisions.probabilities[page, index], pen=pen, antialias=True)
             held = decisions.commands[page] == index
             self.plot(times_s, np.full(len(times_s), _COMMAND_ROW), connect=held, pen=pg.mkPen(task.colour, width=4))
-            self._draw_symbols(task, times_s[np.diff(held.astype(int), prepend=0) > 0].tolist(), _COMMAND_ROW)
+            self._draw_symbols(task, times_s[held & decisions.starts[page]].tolist(), _COMMAND_ROW)
         self.addItem(self._head)
         self.setXRange(*span_s, padding=0)
 

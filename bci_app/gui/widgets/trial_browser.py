@@ -31,10 +31,14 @@ class TrialBrowser(QWidget):
         self.show_profile(None, ())
 
     def show_profile(self, profile: Profile | None, outcomes: Sequence["TrialOutcome"]) -> None:
-        """Show a profile's trials. Only those among `outcomes`, which are this sitting's, have a signal to show."""
+        """Show the trials of a profile's latest sitting, whose signals are in `outcomes`."""
         self._profile = profile
         self._outcomes = outcomes
-        self.map.show_trials(profile)
+        trials = []
+        if profile:
+            count = profile.assessment.earlier_count + profile.assessment.score.count
+            trials = profile.trials[len(profile.trials) - count :]
+        self.map.show_trials(profile, trials)
         self.caption.setText(_HINT if profile else "")
         self.signal.hide()
 

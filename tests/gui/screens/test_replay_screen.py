@@ -27,6 +27,7 @@ def test_a_dropped_file_is_scored_played_and_exported(user, window, later, tmp_p
     result = wait(lambda: screen.result)
     figures = {figure.name: figure.value for figure in results.figures.figures}
     assert figures["Trials right"] == f"{result.accuracy:.0%}"
+    assert figures["Commands right"] == f"{result.commands.right} of 12"
     assert np.array_equal(np.transpose(results.kappa.curve.getData()), result.kappa_over_time)
 
     player = results.player
