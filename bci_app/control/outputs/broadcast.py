@@ -48,6 +48,7 @@ class Outputs:
         self.keys: KeyOutput | None = None
         self.patience_s = GRACE_S
         self._classes = paradigm.classes
+        self._labels = paradigm.labels
         self._clock = clock
         self._state = STOPPED
         self._sent_s = clock()
@@ -73,11 +74,11 @@ class Outputs:
             self.keys = KeyOutput(settings.keys, settings.hold_keys)
             self._outputs.append(self.keys)
         if settings.lsl:
-            self._outputs.append(LslOutput(self._classes))
+            self._outputs.append(LslOutput(self._labels))
 
     def send(self, decision: Decision) -> None:
         """Pass a decision on. Unless its signal is ``ok``, the state is ``stopped``."""
-        values = [decision.probabilities[name] for name in self._classes] + [decision.intent]
+        values = [decision.probabilities[name] for name in self._labels] + [decision.intent]
         with self._lock:
             self._sent_s = self._clock()
             self._change((decision.command or REST) if decision.signal == "ok" else STOPPED)

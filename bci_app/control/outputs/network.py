@@ -17,12 +17,12 @@ class LslOutput:
 
     Parameters
     ----------
-    classes : sequence of str
-        The labels of the first stream's channels, before ``intent``.
+    labels : sequence of str
+        The names of the first stream's channels, before ``intent``.
     """
 
-    def __init__(self, classes: Sequence[str]) -> None:
-        self._probabilities = open_outlet("bci-app-probabilities", "Probabilities", [*classes, "intent"], 0)
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._probabilities = open_outlet("bci-app-probabilities", "Probabilities", [*labels, "intent"], 0)
         self._commands = open_outlet("bci-app-commands", "Markers", [], 0)
 
     def state(self, state: str) -> None:

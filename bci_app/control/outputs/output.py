@@ -13,7 +13,7 @@ class Output(Protocol):
         """Pass on a state that has just begun."""
 
     def probabilities(self, values: Sequence[float], valid_s: float) -> None:
-        """Pass on each class's probability, then the intent. The state holds for `valid_s` unless more comes."""
+        """Pass on each label's probability, then the intent. The state holds for `valid_s` unless more comes."""
 
     def heartbeat(self, state: str) -> None:
         """Repeat the state, to show that the program is alive."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from bci_app.errors import OutputError
 
 DEFAULT_OSC = "127.0.0.1:9000"
-DEFAULT_KEYS = {"left_hand": "left", "right_hand": "right", "both_hands": "up", "feet": "down", "tongue": "space"}
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,13 @@
+import signal
+import subprocess
+import sys
 import threading
 
 import pytest
 from pythonosc.dispatcher import Dispatcher
 from pythonosc.osc_server import BlockingOSCUDPServer
-from support.streams import open_inlet, unique_name, until
+from support.signals import microvolts
+from support.streams import Amplifier, open_inlet, unique_name, until
 
 from bci_app import BciError
 from bci_app.calibration.paradigm import Paradigm
@@ -79,6 +83,29 @@ def test_lsl_and_osc_carry_commands_heartbeats_and_stopped(osc, monkeypatch):
     outputs.close()
 
 
+def test_the_control_command_says_stopped_when_its_terminal_goes(user, later, osc):
+    def states():
+        return [message[1] for message in received if message[0] == "/bci/command"]
+
+    address, received = osc
+    # On Windows, terminate() kills outright, and nothing can be said.
+    on_windows = sys.platform == "win32"
+    options = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP} if on_windows else {}
+    with Amplifier(microvolts(later), later.ch_names, speed=8) as amplifier:
+        command = [sys.executable, "-m", "bci_app", "control", "--user", user, "--stream", amplifier.name]
+        with subprocess.Popen([*command, "--osc", address], stdout=subprocess.DEVNULL, **options) as process:
+            try:
+                until(lambda: "left_hand" in states(), 60)
+                try:
+                    process.send_signal(signal.CTRL_BREAK_EVENT if on_windows else signal.SIGHUP)
+                except OSError:
+                    pytest.skip("Ctrl+Break needs a console")
+                assert process.wait(30) == 0
+            finally:
+                process.kill()
+    until(lambda: states()[-1] == "stopped")
+
+
 def test_a_command_holds_between_a_slow_senders_pushes_and_no_longer():
     now_s = [0.0]
     log = Log()
@@ -88,7 +115,7 @@ def test_a_command_holds_between_a_slow_senders_pushes_and_no_longer():
     for now_s[0], states in ((1.3, ["singing"]), (1.4, ["singing", "stopped"])):
         outputs.watch()
         assert log.states == states
-    assert log.values == [([0.75, 0.5], 1.35)]
+    assert log.values == [([0.75, 0.25, 0.5], 1.35)]
     outputs.close()
     assert log.closed
 
