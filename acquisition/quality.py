@@ -3,12 +3,10 @@
 from enum import Enum
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bci_app.acquisition.chunks import Samples
 from bci_app.acquisition.units import amplitude_spectrum, band_amplitude
 
-FLAT_S = 0.15
 # The narrowest range that amplifiers have is 100 µV either way.
 _RAIL_UV = 90.0
 # A working electrode spends far less of its time at its two extreme values.
@@ -65,31 +63,3 @@ def assess(samples: Samples, rate_hz: float) -> list[Quality]:
         next((fault for fault, applies in faults.items() if applies[channel]), Quality.GOOD)
         for channel in range(samples.shape[1])
     ]
-
-
-class DeadSignalDetector:
-    """Bridges missing values, and marks channels that are flat, railed or missing for `FLAT_S`."""
-
-    def __init__(self, channel_count: int, rate_hz: float) -> None:
-        self._limit = round(FLAT_S * rate_hz)
-        self._last: Samples = np.full(channel_count, np.nan)
-        self._unchanged = np.zeros(channel_count, np.int32)
-
-    def __call__(self, samples: Samples) -> tuple[Samples, NDArray[np.bool_]]:
-        """Return finite samples, and which of them are dead."""
-        rows = np.concatenate([self._last[None], samples])
-        index = np.arange(len(rows), dtype=np.int32)[:, None]
-        present = np.abs(rows) < 1e12
-        if complete := present.all():
-            held = rows
-        else:
-            rows[~present] = np.nan
-            held = np.take_along_axis(rows, np.maximum.accumulate(np.where(present, index, 0)), axis=0)
-        self._last = held[-1].copy()
-        changed = (held[1:] != held[:-1]) & present[1:]
-        if complete and changed.all():
-            self._unchanged[:] = 0
-            return samples, ~changed
-        unchanged = index[1:] - np.maximum.accumulate(np.where(changed, index[1:], -self._unchanged))
-        self._unchanged = np.minimum(unchanged[-1], self._limit)
-        return np.nan_to_num(held[1:]), unchanged >= self._limit

@@ -5,26 +5,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bci_app.acquisition import stream_names
 from bci_app.acquisition.amplifier import AmplifierSource
 from bci_app.acquisition.channels import Names
 from bci_app.acquisition.chunks import SIMULATED, Samples, check_limits
 from bci_app.acquisition.live_markers import LiveMarkers
-from bci_app.acquisition.lsl.discovery import StreamFinder, StreamSummary, choose_stream
+from bci_app.acquisition.lsl.discovery import StreamFinder, choose_stream
 from bci_app.acquisition.lsl.library import lsl, open_inlet, start_inlet
 from bci_app.acquisition.stream_names import ChannelChoice
 from bci_app.errors import StreamError
 
 # The room that a read sets aside. A backlog is read in a second step.
 _USUAL_READ_S = 0.25
-
-
-def remembered_key(summary: StreamSummary) -> str:
-    return f"{summary.name} ({summary.channel_count} channels)"
-
-
-def remember_names(summary: StreamSummary, names: Names) -> None:
-    stream_names.remember_names(summary.name, summary.channel_count, names, override=True)
 
 
 class LslSource(AmplifierSource):

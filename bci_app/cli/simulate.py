@@ -11,6 +11,7 @@ from bci_app.acquisition.chunks import Chunk, Marker, SourceInfo
 from bci_app.acquisition.files.recording import Recording, open_recordings
 from bci_app.acquisition.lsl.outlets import publish
 from bci_app.acquisition.simulator import SimulatedPerson
+from bci_app.calibration.paradigm import Paradigm, Timing
 from bci_app.calibration.protocol import Protocol, perform
 from bci_app.cli.options.shared import reading_options
 from bci_app.cli.terminal import show
@@ -40,7 +41,10 @@ def _from_file(arguments: Namespace) -> tuple[SourceInfo, Iterator[Chunk]]:
 def _from_simulated_person(arguments: Namespace) -> tuple[SourceInfo, Iterator[Chunk]]:
     seed = secrets.randbits(32) if arguments.seed is None else arguments.seed
     person = SimulatedPerson(arguments.skill, seed)
-    protocol = Protocol(arguments.classes or ("left_hand", "right_hand"), _ENDLESS_TRIALS, seed, _FIRST_REST_S)
+    timing = Timing(free_rest_s=_FIRST_REST_S, closed_eyes_s=0)
+    paradigm = Paradigm.of(arguments.classes or ("left_hand", "right_hand"), timing)
+    # A receiver cannot tell a cued rest from a pause, but a switch has nothing else to alternate with.
+    protocol = Protocol(paradigm, _ENDLESS_TRIALS, seed, rest_trials=paradigm.is_switch)
     return person.info, perform(person, protocol)
 
 
