@@ -53,7 +53,7 @@ class ScalpMaps(Drawing):
         if have_positions(profile.channels):
             self._places = scalp_positions(profile.channels)
             self._maps = [(change, _picture(self._places, change.shares)) for change in power_changes(profile)]
-            self._instead = "No map yet: these trials differ no more than chance would make them."
+            self._instead = "No map yet: these trials do not show control by the brain."
         self.setAccessibleDescription("; ".join(str(change) for change, _ in self._maps) or self._instead)
         self.update()
 
