@@ -179,13 +179,16 @@ class MainWindow(QWidget):
             self.screens[name].resume()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        """Accept files from this computer."""
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
+        """Replay the dropped files."""
         self.go_to("Replay")
         self.replay_screen.open([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        """Stop, wait for any trials to be saved, and release the outputs."""
         self.stop()
         deadline_s = time.monotonic() + _SAVE_PATIENCE_S
         while (self.calibrate_screen.busy or self.practice_screen.busy) and time.monotonic() < deadline_s:

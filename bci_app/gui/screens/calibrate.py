@@ -49,12 +49,15 @@ class CalibrateScreen(Screen):
 
     @property
     def busy(self) -> bool:
+        """Whether a calibration is running, or being saved."""
         return self.calibration is not None and self.calibration.phase not in (Phase.DONE, Phase.FAILED)
 
     def entered(self) -> None:
+        """Bring the form up to date."""
         self.setup.show_status(self._session.status)
 
     def stop(self) -> None:
+        """End the calibration, and keep its trials."""
         self.running.finish()
 
     def start(self, store: UserStore, plan: Plan) -> None:
@@ -83,6 +86,7 @@ class CalibrateScreen(Screen):
             self.go_to.emit("Practice" if step.action is Action.PRACTISE else "Control")
 
     def tick(self) -> None:
+        """Move the calibration on, and pause it while nobody can see the cues."""
         self._follow_source()
         if (calibration := self.calibration) is None or not self.busy:
             return

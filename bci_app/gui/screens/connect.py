@@ -58,6 +58,7 @@ class ConnectScreen(Screen):
         self.check_button.hide()
 
     def tick(self) -> None:
+        """Scroll the traces, and judge the electrodes now and then."""
         self.sources.watch.poll()
         if not self.isVisible():
             return

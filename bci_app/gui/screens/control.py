@@ -59,6 +59,7 @@ class ControlScreen(Screen):
 
     @property
     def busy(self) -> bool:
+        """Whether control is running, awake or asleep."""
         return self._session.status.controlling
 
     @property
@@ -73,11 +74,13 @@ class ControlScreen(Screen):
         remember_setup(self._session, self._active, "Control", self.settings.false_per_minute, request.outputs)
 
     def resume(self) -> None:
+        """Start asleep, with the last sensitivity and outputs."""
         self._follow_profile()
         self.settings.show_setup(LastSetup.load())
         self.start()
 
     def stop(self) -> None:
+        """End control, which releases the outputs."""
         self._session.stop(CONTROLLING)
 
     def _toggle_sleep(self) -> None:
@@ -115,6 +118,7 @@ class ControlScreen(Screen):
             self.settings.show_profile(self._profile)
 
     def tick(self) -> None:
+        """Show the latest decision."""
         if not (self.isVisible() or self.stage.full_screen):
             return
         self._follow_profile()

@@ -80,6 +80,7 @@ class PracticeScreen(Screen):
 
     @property
     def busy(self) -> bool:
+        """Whether a practice or a check is running, or being scored."""
         return self.practice is not None
 
     def start(self, *, check: bool = False) -> None:
@@ -95,10 +96,12 @@ class PracticeScreen(Screen):
             self.stage.enter_full_screen()
 
     def stop(self) -> None:
+        """End it early, and keep the score so far."""
         if self.practice:
             self.practice.finish()
 
     def tick(self) -> None:
+        """Move the practice on, or keep the choices up to date."""
         if self.practice:
             self._advance(self.practice)
         elif self.isVisible():

@@ -57,6 +57,7 @@ class ProfilesScreen(Screen):
 
     @property
     def busy(self) -> bool:
+        """Whether an export is under way."""
         return self.task.busy
 
     @property
@@ -68,12 +69,15 @@ class ProfilesScreen(Screen):
         return self._paths[self.history.currentRow()]
 
     def entered(self) -> None:
+        """List everyone, and select the active person."""
         self._list_people(self._active.user)
 
     def stop(self) -> None:
+        """Cancel the export."""
         self.task.cancel()
 
     def tick(self) -> None:
+        """Follow the export."""
         self.task.tick()
 
     def _list_people(self, select: str) -> None:

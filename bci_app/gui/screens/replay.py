@@ -76,19 +76,23 @@ class ReplayScreen(Screen):
 
     @property
     def busy(self) -> bool:
+        """Whether a replay or an export is under way."""
         return self.task.busy
 
     def entered(self) -> None:
+        """Offer everyone's profile."""
         chosen = self.decoder.currentText()
         self.decoder.clear()
         self.decoder.addItems([_SELF_SCORING, *calibrated_users()])
         self.decoder.setCurrentText(chosen)
 
     def stop(self) -> None:
+        """Cancel the work, and pause the player."""
         self.task.cancel()
         self.results.player.playing = False
 
     def tick(self) -> None:
+        """Follow the work, and move the play head."""
         self.task.tick()
         self.results.player.tick()
         self.details_button.setEnabled(bool(self._files))

@@ -36,6 +36,7 @@ class ConfusionView(Drawing):
         self.update()
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
+        """Paint the counts, with the right ones in green."""
         theme = colours()
         if (score := self._score) is None:
             write(painter, area, "No scored trials.", colour=theme.muted)

@@ -91,6 +91,7 @@ class CueView(Drawing):
         self.update()
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
+        """Paint the cue or the message, scaled to the area."""
         theme = colours()
         painter.fillRect(area, theme.card)
         unit = min(area.width() / 1.1, area.height()) / 100

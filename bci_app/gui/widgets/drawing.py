@@ -49,6 +49,7 @@ class Drawing(QWidget):
         self.setMinimumSize(*minimum)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        """Hand a smoothing painter to `draw`."""
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.draw(painter, QRectF(self.rect()))

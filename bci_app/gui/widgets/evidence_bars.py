@@ -52,6 +52,7 @@ class EvidenceBars(Drawing):
             self.update()
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
+        """Paint the bars, and the threshold across them."""
         if not self._tasks:
             return
         theme = colours()

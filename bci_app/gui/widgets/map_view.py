@@ -98,6 +98,7 @@ class MapView(Drawing):
         return self.height() - legend_rows * _LEGEND_ROW_PX - 2
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
+        """Paint the regions, the trials and the legend."""
         theme = colours()
         if self._profile is None:
             write(painter, area, self._empty_text, colour=theme.muted)
@@ -132,11 +133,13 @@ class MapView(Drawing):
             write_fitted(painter, name, task.title, 12, align=LEFT)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        """Choose the nearest trial, if one is near."""
         distances = [(self.position_of(trial.point) - event.position()).manhattanLength() for trial in self.trials]
         if distances and min(distances) < _CLICK_REACH_PX:
             self.choose(int(np.argmin(distances)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Step through the trials with the left and right keys."""
         step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
         if step and self.trials:
             self.choose(0 if self._selected is None else (self._selected + step) % len(self.trials))

@@ -40,6 +40,7 @@ class PracticeView(Drawing):
         self.update()
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
+        """Paint the score, the field and the instruction."""
         theme = colours()
         painter.fillRect(area, theme.card)
         unit = min(area.width() / 1.3, area.height()) / 100

@@ -28,6 +28,7 @@ class ProfileChooser(QWidget):
         self.setLayout(column(self.people, self.about, self.warning, spacing=6))
 
     def showEvent(self, event: object) -> None:
+        """List the people again, since another screen may have changed them."""
         self._shown = None
         self.tick()
 

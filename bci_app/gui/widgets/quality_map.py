@@ -42,6 +42,7 @@ class QualityMap(Drawing):
         self.update()
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
+        """Paint the head and its electrodes."""
         theme = colours()
         centre = area.center() + QPointF(0, 5)
         radius = min(area.width(), area.height()) / 2.3

@@ -30,7 +30,8 @@ def _picture(places: Samples, changes: Samples) -> QImage:
     nearness = np.exp(-np.square(grid[:, :, None] - places).sum(axis=3) / _PATCH_VARIANCE)
     # The added constant fades the colour out where no electrode is near.
     values = nearness @ changes / (nearness.sum(axis=2) + 0.1) / _FULL_SCALE
-    less, more = (QColor(colour) for colour in (_LESS, colours().muted))
+    less = QColor(_LESS)
+    more = QColor(colours().muted)
     tints = np.where(
         values[..., None] < 0, [less.red(), less.green(), less.blue()], [more.red(), more.green(), more.blue()]
     )
@@ -58,6 +59,7 @@ class ScalpMaps(Drawing):
         self.update()
 
     def draw(self, painter: QPainter, area: QRectF) -> None:
+        """Paint the heads and the scale, or say why there are none."""
         if not self._maps:
             write(painter, area, self._instead, colour=colours().muted)
             return
