@@ -31,8 +31,12 @@ class HabituationNorm(nn.Module):
     ----------
     num_features : int
         The number of channels, on axis 1 of the input.
-    eps, momentum, affine
-        As in `torch.nn.BatchNorm2d`.
+    eps : float
+        Added to the variance.
+    momentum : float or None
+        A batch's share in the running moments. None weighs all batches equally.
+    affine : bool
+        Whether each channel has a learned weight and bias.
     gamma : float
         How fast the habituation ``v`` follows the input, from 0 to below 1.
     phi : float
@@ -44,8 +48,8 @@ class HabituationNorm(nn.Module):
         (True) is the other reading of its listing: it magnifies a channel's mean about 14 times
         against its signal, which starves deep networks. None averages after the loop, until
         weights are loaded: then the layer takes their reading.
-    device, dtype
-        Of the parameters and buffers.
+    device : torch.device or str, optional
+    dtype : torch.dtype, optional
 
     Notes
     -----
