@@ -1,5 +1,6 @@
 """The calibration as a scikit-learn estimator."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Self
@@ -13,24 +14,64 @@ from sklearn.utils.validation import check_is_fitted
 from bci_app.acquisition.channels import parse_names
 from bci_app.acquisition.chunks import Chunk, Samples
 from bci_app.acquisition.files.recording import Recording
-from bci_app.acquisition.markers import CLASSES, IMAGERY_S, class_name
+from bci_app.acquisition.markers import MOVEMENTS, class_name, marker_key
 from bci_app.calibration.decoder import Decoder
 from bci_app.calibration.evidence import probabilities
 from bci_app.calibration.from_recordings import Base, calibrate
+from bci_app.calibration.paradigm import MAX_CLASSES
+from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.spans import CUE_RESPONSE_S
 from bci_app.errors import BciError
+from bci_app.models.arguments import ArgumentError, check_number
 from bci_app.models.stream.filtering import RATE_HZ
 from bci_app.offline.replaying import replay
 
+# Half a second for the response to the cue, and a second of imagery.
 _SHORTEST_S = 1.5
+# What MOABB adds to its Epochs.
+_MOABB_COLUMNS = {"subject", "session", "run"}
 
 
 class MotorImageryClassifier(ClassifierMixin, BaseEstimator):
-    """`calibrate` behind `fit` and `predict`. X is `mne.Epochs`, or (trials, channels, samples) from the cue on.
+    """`calibrate` behind scikit-learn's `fit` and `predict`.
 
-    The base model can only help if the labels' meaning is known: from the labels themselves, from the Epochs'
-    event names, or from `events`. Otherwise training starts from scratch. Each prediction stands alone
-    unless `follow` is set, which lets the alignment follow the trials in order, as in live control.
+    X is `mne.Epochs`, or an array of (trials, channels, samples) from the cue on, in any unit.
+    Trials last at least 1.5 s.
+
+    The base model can help only if it is known which movement each label stands for: from the labels
+    themselves, from the Epochs' event names, or from `events`. Otherwise training starts from
+    scratch and `fit` warns, unless ``base="scratch"`` asked for that. MOABB hides the meaning unless
+    its evaluation has ``mne_labels=True``, and its Epochs are refused without it.
+
+    Parameters
+    ----------
+    rate_hz : float, optional
+        The sampling rate of arrays.
+    channels : str or sequence of str, optional
+        Names an array's channels in order, or selects among those of Epochs.
+    events : mapping, optional
+        What the labels mean, as in ``{0: "left_hand", 1: "right_hand"}``.
+    base : path, Profile or "scratch", optional
+        What to start from. The default is the shipped base model.
+    follow : bool
+        Whether the alignment follows the trials in order, as in live control. That helps across
+        days. Without it, each prediction stands alone.
+    norm : {"hn", "bn", "frozen_bn"}
+    seed : int
+
+    Attributes
+    ----------
+    classes_ : array
+        The labels, in the order of `predict_proba`'s columns.
+    names_ : list of str
+        The class that each of them is in the profile.
+    profile_ : Profile
+
+    Examples
+    --------
+    >>> classifier = MotorImageryClassifier(250, "motor-3", events={0: "left_hand", 1: "right_hand"})
+    >>> classifier.fit(signals, labels).predict(later_signals)  # doctest: +SKIP
+    array([0, 1, 1, 0])
     """
 
     def __init__(
@@ -53,70 +94,143 @@ class MotorImageryClassifier(ClassifierMixin, BaseEstimator):
         self.seed = seed
 
     def fit(self, X: Any, y: ArrayLike | None = None) -> Self:
+        """Calibrate on the trials of `X`. `y` has one label for each, and may be left out with Epochs."""
+        self._check_parameters()
         epochs = self._as_epochs(X)
-        event_names = np.array([{code: name for name, code in epochs.event_id.items()}[c] for c in epochs.events[:, 2]])
+        names_of_codes = {code: name for name, code in epochs.event_id.items()}
+        event_names = np.array([names_of_codes[code] for code in epochs.events[:, 2]])
         labels = event_names if y is None else np.asarray(y)
         if labels.shape != (len(epochs),):
-            raise ValueError(f"Expected one label for each of {len(epochs)} trials, got shape {labels.shape}.")
-        self.classes_, numbers = np.unique(labels, return_inverse=True)
-        if not 2 <= len(self.classes_) <= len(CLASSES):
-            raise ValueError(f"Expected 2 to {len(CLASSES)} classes, got {len(self.classes_)}.")
-        meanings = self._meanings(labels, event_names)
-        self.names_ = meanings or list(CLASSES[: len(self.classes_)])
-        base = self.base if meanings else "scratch"
-        self.profile_ = calibrate(_recording(epochs, self.names_, numbers), base=base, norm=self.norm, seed=self.seed)
+            raise ArgumentError(f"Expected one label for each of {len(epochs)} trials, got shape {labels.shape}.")
+        classes, numbers = np.unique(labels, return_inverse=True)
+        if not 2 <= len(classes) <= MAX_CLASSES:
+            raise ArgumentError(f"Expected 2 to {MAX_CLASSES} classes, got {len(classes)}.")
+
+        names = self._class_names(classes, numbers, event_names)
+        wants_base = not (isinstance(self.base, str) and self.base == "scratch")
+        base = self.base
+        if wants_base and not isinstance(base, Profile) and not set(names) & set(MOVEMENTS):
+            _report_unknown_meaning(epochs, classes)
+            base = "scratch"
+        recording = self._recording(epochs, names, numbers)
+        self.profile_ = calibrate(recording, classes=names, base=base, norm=self.norm, seed=self.seed)
+        if wants_base and base is self.base and self.profile_.from_scratch and not isinstance(base, Profile):
+            warnings.warn(
+                "The channels have no known positions, so training started from scratch; "
+                'name them with channels=, or say base="scratch".',
+                stacklevel=2,
+            )
+        self.classes_ = classes
+        self.names_ = names
         return self
 
-    def _meanings(self, labels: NDArray[Any], event_names: NDArray[Any]) -> list[str] | None:
+    def _class_names(self, classes: NDArray[Any], numbers: NDArray[np.int_], event_names: NDArray[Any]) -> list[str]:
+        """Return the movement that each label stands for, or else a name of its own."""
         if self.events:
-            given = {str(label): name for label, name in self.events.items()}
-            return [class_name(given.get(str(label), str(label))) for label in self.classes_]
-        for texts in (labels, event_names):
-            with suppress(BciError):
-                found = [{class_name(text) for text in texts[labels == label]} for label in self.classes_]
-                if len(names := [name for each in found for name in each]) == len(set(names)) == len(found):
-                    return names
-        return None
+            given = {marker_key(label): name for label, name in self.events.items()}
+            declared = self.base.classes if isinstance(self.base, Profile) else ()
+            names = [class_name(given.get(marker_key(label), str(label)), declared) for label in classes]
+            if len(set(names)) < len(names):
+                raise ArgumentError("Expected events to give each label another class; merge labels before fitting.")
+            return names
+        names = []
+        for number, label in enumerate(classes):
+            # An event's name counts only if no other label shares that event, as shuffled labels do.
+            events = set(event_names[numbers == number])
+            is_exclusive = events.isdisjoint(event_names[numbers != number])
+            meanings = {_movement(name) for name in events} if is_exclusive else set()
+            name = _movement(label) or (meanings.pop() if len(meanings) == 1 else None)
+            if name is None and isinstance(self.base, Profile) and label in self.base.classes:
+                name = str(label)
+            names.append(name if name and name not in names else f"label_{number}")
+        return names
 
     def predict_proba(self, X: Any) -> Samples:
+        """Return (trials, classes) probabilities, in the order of `classes_`."""
         check_is_fitted(self)
-        epochs, profile = self._as_epochs(X), self.profile_
-        recording = _recording(epochs, self.names_, np.zeros(len(epochs), int))
+        epochs = self._as_epochs(X)
+        recording = self._recording(epochs, self.names_, np.zeros(len(epochs), int))
+        labels = self.profile_.paradigm.labels
         if self.follow:
-            return np.array(
-                [[t.probabilities[name] for name in self.names_] for t in replay(recording, profile).trials]
-            )
+            trials = replay(recording, self.profile_).trials
+            shares = np.array([[trial.probabilities[label] for label in labels] for trial in trials])
+        else:
+            shares = probabilities(self._separate_logits(recording, len(epochs), cue_s=max(0, -epochs.tmin)))
+        # A profile that was added to may have more classes than the labels.
+        shares = shares[:, [labels.index(name) for name in self.names_]]
+        return shares / shares.sum(axis=1, keepdims=True)
+
+    def _separate_logits(self, recording: Recording, trial_count: int, cue_s: float) -> Samples:
+        """Decode each trial afresh from the profile, and return its mean logits."""
+        profile = self.profile_
         samples = np.concatenate([chunk.samples for chunk in recording.chunks(profile.channels)])
-        start, stop = (np.array([CUE_RESPONSE_S, IMAGERY_S]) - min(epochs.tmin, 0)) * RATE_HZ
+        start = round((cue_s + CUE_RESPONSE_S) * RATE_HZ)
+        stop = round((cue_s + profile.paradigm.timing.imagery_s) * RATE_HZ)
         logits = []
-        for trial in np.split(samples, len(epochs)):
+        for trial in np.split(samples, trial_count):
             frames = Decoder(profile, recording.info.rate_hz, follow=False).push(Chunk(trial))
-            logits.append(frames.numbered(frames.geometry.frames_within(round(start), round(stop))).logits.mean(axis=0))
-        return probabilities(np.array(logits))[:, [profile.classes.index(name) for name in self.names_]]
+            logits.append(frames.numbered(frames.geometry.frames_within(start, stop)).logits.mean(axis=0))
+        return np.array(logits)
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """Return the likeliest label of each trial."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
+
+    def _check_parameters(self) -> None:
+        if self.rate_hz is not None:
+            check_number("rate_hz", self.rate_hz, 1)
+        if not isinstance(self.events, Mapping | None):
+            raise ArgumentError(f"Expected events such as {{0: 'left_hand', 1: 'feet'}}, got {self.events!r:.60}.")
+        if self.follow not in (True, False):
+            raise ArgumentError(f"Expected follow as True or False, got {self.follow!r:.60}.")
 
     def _as_epochs(self, X: Any) -> mne.BaseEpochs:
         if isinstance(X, list) and X and isinstance(X[0], mne.BaseEpochs):  # how scikit-learn slices Epochs
             X = mne.concatenate_epochs(X, verbose="error")
-        if not isinstance(X, mne.BaseEpochs):
-            data = np.asarray(X, float)
-            if data.ndim != 3 or self.rate_hz is None:
-                raise ValueError(
-                    f"Expected Epochs, or (trials, channels, samples) with rate_hz set; got shape {data.shape}."
-                )
-            names = parse_names(self.channels or [f"Channel {i + 1}" for i in range(data.shape[1])])
-            if len(names) != data.shape[1]:
-                raise ValueError(f"Expected {len(names)} channels, got {data.shape[1]}.")
-            X = mne.EpochsArray(data, mne.create_info(list(names), self.rate_hz, "eeg"), verbose="error")
-        if X.tmax - max(X.tmin, 0) + 1 / X.info["sfreq"] < _SHORTEST_S:
-            raise ValueError(f"Expected at least {_SHORTEST_S:g} s of signal after each cue.")
-        return X.drop_bad(verbose="error")
+        epochs = X if isinstance(X, mne.BaseEpochs) else self._array_as_epochs(X)
+        if epochs.tmax - max(epochs.tmin, 0) + 1 / epochs.info["sfreq"] < _SHORTEST_S:
+            raise ArgumentError(f"Expected at least {_SHORTEST_S:g} s of signal after each cue.")
+        return epochs.drop_bad(verbose="error")
+
+    def _array_as_epochs(self, X: Any) -> mne.BaseEpochs:
+        expected = "Expected Epochs, or (trials, channels, samples) with rate_hz set"
+        try:
+            signals = np.asarray(X, float)
+        except (TypeError, ValueError) as error:
+            raise ArgumentError(f"{expected}; got {type(X).__name__}.") from error
+        if signals.ndim != 3 or not signals.size or self.rate_hz is None:
+            raise ArgumentError(f"{expected}; got shape {signals.shape}. In MOABB, set return_epochs=True.")
+        if self.channels is not None and (count := len(parse_names(self.channels))) != signals.shape[1]:
+            raise ArgumentError(f"Expected {count} channels, got {signals.shape[1]}.")
+        numbered = [f"Channel {number + 1}" for number in range(signals.shape[1])]
+        return mne.EpochsArray(signals, mne.create_info(numbered, self.rate_hz, "eeg"), verbose="error")
+
+    def _recording(self, epochs: mne.BaseEpochs, names: Sequence[str], numbers: NDArray[np.int_]) -> Recording:
+        """Return the trials as a recording in which trial i is cued as ``names[numbers[i]]``."""
+        events = np.column_stack([np.arange(len(numbers)), np.zeros_like(numbers), numbers])
+        event_id = {names[number]: int(number) for number in np.unique(numbers)}
+        named = mne.EpochsArray(epochs.get_data(), epochs.info, events, epochs.tmin, event_id, verbose="error")
+        return Recording(named, classes=names, channels=self.channels)
 
 
-def _recording(epochs: mne.BaseEpochs, names: Sequence[str], numbers: NDArray[np.int_]) -> Recording:
-    events = np.column_stack([np.arange(len(numbers)), 0 * numbers, numbers])
-    event_id = {names[number]: int(number) for number in np.unique(numbers)}
-    return Recording(mne.EpochsArray(epochs.get_data(), epochs.info, events, epochs.tmin, event_id, verbose="error"))
+def _movement(label: object) -> str | None:
+    """Return the movement that a label spells, if any."""
+    with suppress(BciError):
+        return class_name(str(label))
+    return None
+
+
+def _report_unknown_meaning(epochs: mne.BaseEpochs, classes: NDArray[Any]) -> None:
+    """Refuse where the meaning exists but was hidden, and warn otherwise."""
+    from_moabb = epochs.metadata is not None and _MOABB_COLUMNS.issubset(epochs.metadata)
+    if from_moabb and np.issubdtype(classes.dtype, np.number):
+        raise ArgumentError(
+            "MOABB has hidden which movement each label is, so the base model cannot be used; "
+            'set mne_labels=True in the evaluation, or say base="scratch".'
+        )
+    warnings.warn(
+        f"The labels {', '.join(map(str, classes))} name no movement, so training starts from scratch; "
+        'say what they mean with events=, or say base="scratch".',
+        stacklevel=3,
+    )

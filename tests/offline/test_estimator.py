@@ -9,6 +9,7 @@ from support.signals import HANDS
 
 import bci_app
 from bci_app import MotorImageryClassifier
+from bci_app.offline import estimator
 
 
 @pytest.fixture(scope="module")
@@ -30,24 +31,73 @@ def test_pipelines_and_cross_validation(epochs):
 
 def test_labels_of_unknown_meaning_start_from_scratch_and_predictions_stand_alone(epochs):
     data, labels = epochs.get_data(), np.where(epochs.events[:, 2] == epochs.event_id["left_hand"], "z", "a")
-    fitted = clone(MotorImageryClassifier(250, epochs.ch_names)).fit(data[:14], labels[:14])
+    with pytest.warns(UserWarning, match="a, z name no movement"):
+        fitted = clone(MotorImageryClassifier(250, epochs.ch_names)).fit(data[:14], labels[:14])
     assert fitted.profile_.from_scratch and fitted.score(data[14:], labels[14:]) >= 0.8
     np.testing.assert_allclose(fitted.predict_proba(data[::-1])[::-1][:3], fitted.predict_proba(data[:3]))
     with pytest.raises(ValueError, match="rate_hz"):
         MotorImageryClassifier().fit(data, labels)
 
 
+def test_channels_at_unknown_positions_do_not_start_from_scratch_silently(epochs):
+    data = epochs.get_data()[:6]
+    labels = np.where(epochs.events[:6, 2] == epochs.event_id["left_hand"], "left", "right")
+    with pytest.warns(UserWarning, match="no known positions"):
+        MotorImageryClassifier(250).fit(data, labels)
+    assert MotorImageryClassifier(250, base="scratch").fit(data, labels).profile_.from_scratch
+
+
+def test_channels_select_among_those_of_epochs(epochs):
+    assert MotorImageryClassifier(channels="C3,C4").fit(epochs[:6]).profile_.channels == ("C3", "C4")
+
+
+@pytest.mark.parametrize(
+    ("options", "signals", "cause"),
+    [
+        ({"rate_hz": "250"}, np.ones((4, 3, 500)), "rate_hz"),
+        ({"rate_hz": 250, "events": ["left_hand"]}, np.ones((4, 3, 500)), "events"),
+        ({"rate_hz": 250, "events": {0: "left", 1: "left_hand"}}, np.ones((4, 3, 500)), "another class"),
+        ({"rate_hz": 250, "channels": "C3,C4"}, np.ones((4, 3, 500)), "2 channels"),
+        ({"rate_hz": 250}, np.ones((4, 3, 50)), "1.5 s"),
+        ({"rate_hz": 250}, "S077R04.edf", "got str"),
+    ],
+)
+def test_a_wrong_argument_is_named(options, signals, cause):
+    with pytest.raises(bci_app.BciError, match=cause):
+        MotorImageryClassifier(**options).fit(signals, [0, 1, 0, 1])
+
+
 @pytest.mark.filterwarnings("ignore")
-def test_a_moabb_evaluation(tmp_path, monkeypatch):
+def test_moabb_uses_the_base_or_is_told_why_not(training, later, tmp_path, monkeypatch):
     for name in ("MNE_DATA", "_MNE_FAKE_HOME_DIR", "MOABB_RESULTS"):
         monkeypatch.setenv(name, str(tmp_path))
-    from moabb.datasets.fake import FakeDataset
+    from moabb.datasets.base import BaseDataset
     from moabb.evaluations import CrossSessionEvaluation
     from moabb.paradigms import LeftRightImagery
 
-    dataset = FakeDataset(HANDS, n_runs=1, n_subjects=1, n_events=10, duration=50, seed=0)
-    evaluation = CrossSessionEvaluation(
-        paradigm=LeftRightImagery(), datasets=[dataset], hdf5_path=str(tmp_path), return_epochs=True
-    )
-    results = evaluation.process({"bci-app": make_pipeline(MotorImageryClassifier())})
-    assert len(results) == 2 and results.score.between(0, 1).all()
+    class Simulated(BaseDataset):
+        def _get_single_subject_data(self, subject):
+            return {"0": {"0": training.copy()}, "1": {"0": later.copy()}}
+
+        def data_path(self, *arguments, **options):
+            return []
+
+    def evaluate(**options):
+        dataset = Simulated([1], 2, {"left_hand": 2, "right_hand": 1}, "Simulated", [0, 4], "imagery")
+        evaluation = CrossSessionEvaluation(
+            paradigm=LeftRightImagery(), datasets=[dataset], hdf5_path=str(tmp_path), return_epochs=True, **options
+        )
+        return evaluation.process({"bci-app": make_pipeline(MotorImageryClassifier())})
+
+    with pytest.raises(bci_app.BciError, match="mne_labels=True"):
+        evaluate()
+
+    profiles = []
+
+    def calibrate(*arguments, **options):
+        profiles.append(bci_app.calibrate(*arguments, **options))
+        return profiles[-1]
+
+    monkeypatch.setattr(estimator, "calibrate", calibrate)
+    assert evaluate(mne_labels=True).score.min() >= 0.9
+    assert [(profile.from_scratch, profile.classes) for profile in profiles] == [(False, HANDS)] * 2
