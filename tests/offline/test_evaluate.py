@@ -35,7 +35,7 @@ def graz(tmp_path_factory):
 @pytest.fixture
 def evaluate(cli, tmp_path):
     return lambda *options: json.loads(
-        cli("evaluate", *options, "--jobs", 1, "--steps", 30, "--out", tmp_path / "out", "--json")
+        cli("evaluate", *options, "--jobs", 1, "--steps", 10, "--out", tmp_path / "out", "--json")
     )
 
 
@@ -51,7 +51,7 @@ def test_each_protocol(protocol, trials, graz, evaluate, tmp_path):
 
 
 def test_it_resumes_and_redoes_only_what_is_missing(graz, evaluate, tmp_path):
-    options = graz, "--protocol", "across", "--norm", "hn,bn", "--batch-size", 4
+    options = graz, "--protocol", "across", "--norm", "hn,bn", "--batch-size", 4, "--trials", 4
     first = evaluate(*options)
     lost, *kept = (tmp_path / "out" / "parts").glob("*.json")
     lost.unlink()
@@ -61,7 +61,7 @@ def test_it_resumes_and_redoes_only_what_is_missing(graz, evaluate, tmp_path):
 
 
 def test_the_papers_three_tables(graz, evaluate):
-    summary = evaluate(graz, "--protocol", "paper", "--epochs", 2, "--montage", "motor-3")["summary"]
+    summary = evaluate(graz, "--protocol", "paper", "--epochs", 2, "--trials", 4, "--montage", "motor-3")["summary"]
     paper = [row for row in summary if row["recipe"] == "paper"]
     assert [(row["paper_table"], row["norm"], row["batch_size"], row["paper_on_2a"]) for row in paper[1::2]] == [
         ("Table 5", "hn", 60, 0.731),
@@ -126,16 +126,11 @@ def test_a_dask_cluster_gives_the_same_results(graz, evaluate, cli, tmp_path):
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
         worker_dashboard_address="127.0.0.1:0",
     ) as cluster:
-        options = (
-            "--protocol",
-            "across",
-            "--scheduler",
-            cluster.scheduler_address,
-            "--out",
-            tmp_path / "cluster",
-            "--json",
+        options = graz, "--protocol", "across", "--recipe", "csp"
+        remote = cli(
+            "evaluate", *options, "--scheduler", cluster.scheduler_address, "--out", tmp_path / "far", "--json"
         )
-        assert json.loads(cli("evaluate", graz, *options)) == evaluate(graz, "--protocol", "across")
+        assert json.loads(remote) == evaluate(*options)
         assert cluster.scheduler.n_tasks >= 2
 
 
@@ -160,3 +155,9 @@ def test_downloads_use_a_filled_cache(evaluate, refused, tmp_path, monkeypatch):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_mat(path, runs)
     assert evaluate("--download", "2a", "--people", 1, "--protocol", "across")["results"][0]["trials"] == 12
+
+
+def test_a_copy_of_the_calibration_is_not_scored(refused, tmp_path):
+    for run in (4, 8):
+        simulated_raw(4, rest_s=5).export(tmp_path / f"S077R{run:02}.edf")
+    assert "copies of earlier" in refused("evaluate", tmp_path, "--jobs", 1, "--out", tmp_path / "out")

@@ -73,8 +73,10 @@ def _our_scores(job: Job, split: Split, folder: Path) -> Row:
     if split.skipped:
         first_unseen = [trial for trial in trials if trial.label in split.classes][split.skipped]
         trials = [trial for trial in trials if trial.onset_s >= first_unseen.onset_s]
-    if not trials:
-        raise CalibrationError(f"{split.later[0].info.name} has no trials of the classes that were calibrated.")
+    trials = [trial for trial in trials if not trial.trained_on]
+    if not any(trial.label in split.classes for trial in trials):
+        name = split.later[0].info.name
+        raise CalibrationError(f"{name} has no trials to score: they are of other classes, or copies of earlier ones.")
     start = "scratch" if profile.from_scratch else "other people" if job.teachers else "shipped base"
     return {"accuracy": np.mean([trial.label == trial.predicted for trial in trials]), "start": start}
 
