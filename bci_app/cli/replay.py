@@ -7,6 +7,7 @@ from bci_app.acquisition.files.recording import open_recordings
 from bci_app.acquisition.markers import class_in_words
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.store import UserStore
+from bci_app.calibration.thresholds import check_false_rate
 from bci_app.cli.options.shared import reading_options
 from bci_app.cli.terminal import progress_bar, show
 from bci_app.errors import BciError
@@ -20,15 +21,23 @@ from bci_app.offline.self_scoring import calibrate_and_replay, graz_days
 def run(arguments: Namespace) -> None:
     """Replay the files, print each trial and the scores, and write the report and the table if asked."""
     _check_outputs(arguments)
+    if arguments.false_rate is not None:
+        check_false_rate(arguments.false_rate)
     profile = _chosen_profile(arguments)
-    recordings = open_recordings(arguments.files, **reading_options(arguments))
+    options = reading_options(arguments)
+    if profile:
+        # The files are read before the replay, so they need the profile's own classes now.
+        options["classes"] = [*profile.classes, *options.get("classes", ())]
+    recordings = open_recordings(arguments.files, **options)
     if profile is None and not (arguments.split or graz_days(recordings)):
         raise BciError("Say whose decoder to use with --user NAME, or give 2a's T and E files, or add --split.")
     with progress_bar("Replaying" if profile else "Calibrating and replaying") as progress:
         if profile:
-            result = replay(recordings, profile, progress=progress)
+            result = replay(recordings, profile, false_per_minute=arguments.false_rate, progress=progress)
         else:
-            result = calibrate_and_replay(recordings, progress)
+            result = calibrate_and_replay(
+                recordings, progress, classes=arguments.classes, false_per_minute=arguments.false_rate
+            )
 
     # The files come first, so that a closed pipe cannot cost them.
     if arguments.report:

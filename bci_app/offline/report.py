@@ -65,7 +65,7 @@ def write_report(result: ReplayResult, path: FilePath, settings: Mapping[str, ob
         paradigm=paradigm,
         class_in_words=class_in_words,
         trial_tiles=_trial_tiles(result),
-        command_tiles=[],
+        command_tiles=_command_tiles(result),
         timelines=[
             (each.info.name, overview_plot(each, paradigm), strips_of(each, paradigm)) for each in result.timelines
         ],
@@ -87,9 +87,25 @@ def _trial_tiles(result: ReplayResult) -> list[_Tile]:
     tiles = [_Tile(title, *str(score).split(" ", 1)) for title, score in scores.items() if score.count]
     if tiles:
         tiles.append(_Tile("Kappa", f"{result.kappa:.2f}", "of all trials"))
-    if after_cue := [point for point in result.kappa_over_time if point[0] >= 0]:
-        time_s, kappa = max(after_cue, key=lambda point: point[1])
+    if result.kappa_peak:
+        time_s, kappa = result.kappa_peak
         tiles.append(_Tile("Peak of kappa over time", f"{kappa:.2f}", f"{time_s:.1f} s after the cue"))
+    return tiles
+
+
+def _command_tiles(result: ReplayResult) -> list[_Tile]:
+    commands = result.commands
+    counts = {"Right": commands.right, "Wrong": commands.wrong, "Missed": commands.missed} if commands.attempts else {}
+    if result.profile.paradigm.is_switch:
+        counts.pop("Wrong", None)  # a switch has no other command
+    tiles = [
+        _Tile(title, f"{count / commands.attempts:.0%}", f"{count} of {commands.attempts} attempts")
+        for title, count in counts.items()
+    ]
+    if commands.rest_minutes:
+        allowed = result.profile.thresholds.false_per_minute
+        detail = f"{commands.false} in {commands.rest_minutes:.1f} minutes of rest; set to allow {allowed:g}"
+        tiles.append(_Tile("False, a minute", f"{commands.false_per_minute:.1f}", detail))
     return tiles
 
 
@@ -98,7 +114,7 @@ def _profile_settings(result: ReplayResult) -> dict[str, object]:
     limits = profile.thresholds
     return {
         "Profile made": profile.created,
-        "Calibration": f"{profile.verdict}: {profile.assessment.score}",
+        "Calibration": f"{profile.verdict}: {profile.assessment}",
         "Channels": ", ".join(profile.channels),
         "Started from": "scratch" if profile.from_scratch else "a base model",
         "Commands": f"start after {limits.dwell_s:.2f} s over {limits.start:.0%}, and end under {limits.release:.0%}",

@@ -21,7 +21,7 @@ _CROWDED_TRIALS = 120
 
 def overview_plot(timeline: Timeline, paradigm: Paradigm) -> str | None:
     """Draw one mark for each scored trial of a whole recording: the probability that its cued class got."""
-    trials = [trial for trial in timeline.trials if trial.label in paradigm.labels]
+    trials = [trial for trial in timeline.trials if trial.label in paradigm.labels and not trial.trained_on]
     if not trials:
         return None
     minutes = np.array([trial.onset_s for trial in trials]) / 60

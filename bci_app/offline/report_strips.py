@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from bci_app.acquisition.markers import REST, UNKNOWN
 from bci_app.calibration.paradigm import REST_TASK, Paradigm, Task
+from bci_app.calibration.spans import Span, pieces_of
 from bci_app.control.controller import Decision, Decisions
-from bci_app.models.stream.filtering import RATE_HZ
 from bci_app.offline.replay_result import Timeline
 
 STRIP_S = 60
@@ -75,9 +75,7 @@ def strips_of(timeline: Timeline, paradigm: Paradigm) -> list[Strip]:
     commands = _command_bands(decisions, paradigm)
     stops = _stop_bands(decisions)
     times_s = decisions.times_s[::_THINNING]
-    percents = np.rint(100 * np.nan_to_num((decisions.probabilities * decisions.intents[:, None])[::_THINNING])).astype(
-        int
-    )
+    percents = np.rint(100 * np.nan_to_num(decisions.evidences[::_THINNING])).astype(int)
     strips = []
     for minute in range(math.ceil(timeline.duration_s / STRIP_S)):
         start_s = minute * STRIP_S
@@ -93,21 +91,28 @@ def strips_of(timeline: Timeline, paradigm: Paradigm) -> list[Strip]:
     return strips
 
 
+def _trial_spans(timeline: Timeline, paradigm: Paradigm) -> Iterator[Span]:
+    """Yield every imagery cue, and the stretches of rest that a switch is scored on."""
+    for span in timeline.spans:
+        if span.label != REST:
+            yield span
+        elif paradigm.is_switch:
+            yield from pieces_of(span, paradigm.timing)
+
+
 def _cue_bands(timeline: Timeline, paradigm: Paradigm) -> list[Band]:
-    """A band for every imagery cue, and for the stretches of rest that a switch is scored on."""
     trials = {(trial.onset_s, trial.label or UNKNOWN): trial for trial in timeline.trials}
     bands = []
-    for span in timeline.spans:
+    for span in _trial_spans(timeline, paradigm):
         trial = trials.get((span.onset_s, span.label))
-        if span.label == REST and trial is None:
-            continue
         task = paradigm.task(span.label)
         text = f"{task.title} at {span.onset_s:.1f} s"
         is_right = None
         if trial:
             text += f", predicted {paradigm.task(trial.predicted).title.lower()}"
-            is_right = trial.label == trial.predicted if trial.label in paradigm.labels else None
-        bands.append(Band(span.onset_s, span.stop / RATE_HZ - span.onset_s, task, text, is_right))
+            if trial.label in paradigm.labels and not trial.trained_on:
+                is_right = trial.label == trial.predicted
+        bands.append(Band(span.onset_s, span.end_s - span.onset_s, task, text, is_right))
     return bands
 
 

@@ -23,7 +23,11 @@ def _one_of(choices: tuple[str, ...]) -> Callable[[str], str]:
 def declare(command: Commands) -> None:
     """Add these commands to the parser."""
     add = command(
-        "replay", "score recordings; with no user, calibrate on 2a's T file and score E", "--user", *FILE_OPTIONS
+        "replay",
+        "score recordings; with no user, calibrate on 2a's T file and score E",
+        "--user",
+        "--false-rate",
+        *FILE_OPTIONS,
     )
     add("files", nargs="+", action=Files, metavar="FILE")
     add("--profile", metavar="FILE", help="a profile file, instead of a user's")
