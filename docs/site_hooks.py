@@ -15,11 +15,12 @@ _LINK = re.compile(r"(?<=\]\()([^)#:\s]+)(?=[#)])")
 _PUBLIC_PACKAGES = {"bci_app": "bci_app/__init__.pyi", "bci_app.models": "models/__init__.pyi"}
 # What the public functions take and return, beyond the names that the packages offer.
 _OTHER_TYPES = (
-    "bci_app.offline.replaying.ReplayResult",
-    "bci_app.offline.replaying.Timeline",
+    "bci_app.offline.replay_result.ReplayResult",
+    "bci_app.offline.replay_result.Timeline",
+    "bci_app.offline.command_scores.CommandScore",
     "bci_app.calibration.trials.Trial",
     "bci_app.calibration.scoring.Score",
-    "bci_app.calibration.scoring.Verdict",
+    "bci_app.calibration.verdict.Verdict",
     "bci_app.calibration.paradigm.Paradigm",
     "bci_app.calibration.paradigm.Task",
     "bci_app.calibration.paradigm.Timing",
