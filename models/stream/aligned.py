@@ -9,6 +9,7 @@ from bci_app.models.stream.alignment import BLOCK_LENGTH, Aligner
 from bci_app.models.stream.conditioning import Conditioned, Conditioner
 from bci_app.models.stream.faults import OFF_SCALP_LOUDNESS
 from bci_app.models.stream.filtering import Samples
+from bci_app.models.stream.gain import GainWatch
 from bci_app.models.stream.scalp import CHECK_LENGTH, CHECK_STEP, ScalpCheck
 
 
@@ -61,6 +62,8 @@ class AlignedStream:
         self._may_learn = may_learn
         self._condition = Conditioner(channel_count, rate_hz)
         self._scalp = ScalpCheck()
+        self._gain = GainWatch()
+        self._gain_change = 1.0
         self._block: list[Conditioned] = []
         self._block_on_scalp = True
         self._broadband: Samples = np.empty((0, channel_count))
@@ -93,16 +96,25 @@ class AlignedStream:
             if self._scalp.off_scalp:
                 loudness[start:due] = OFF_SCALP_LOUDNESS
             self._broadband = np.concatenate([self._broadband, broadband[start:due]])[-CHECK_LENGTH:]
-            if due <= len(broadband) and self._scalp.update(self._broadband, usual):
-                self._block_on_scalp = False
+            if due <= len(broadband):
+                self._check(usual)
             start = due
+
+    def _check(self, usual: Samples | None) -> None:
+        if self._scalp.update(self._broadband, usual):
+            self._block_on_scalp = False
+        elif self._scalp.levels is not None:
+            self._gain_change *= self._gain.update(self._scalp.levels) or 1
 
     def _end_block(self) -> None:
         block = Conditioned.joined(self._block)
         learn = self._may_learn()
         if self._block_on_scalp:
+            if self._gain_change != 1:
+                self.aligner.rescale(self._gain_change)
             self.aligner.follow(block.filtered, block.dead, learn=learn)
         else:
             self.aligner.unlearn()
         self._block = []
+        self._gain_change = 1.0
         self._block_on_scalp = not self._scalp.off_scalp

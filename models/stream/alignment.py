@@ -130,6 +130,16 @@ class Aligner:
         self.lost = np.zeros_like(self.lost)
         self.transform = self.whitening
 
+    def rescale(self, factor: float) -> None:
+        """Multiply all that it remembers by this factor of power, because the gain has changed."""
+        self._blocks *= factor
+        self._replaced.clear()
+        if self._prior is not None:
+            self._prior = self._prior * factor
+            self._prior_whitening = self._prior_whitening / np.sqrt(factor)
+        self.transform = self.transform / np.sqrt(factor)
+        self._adopt(self.covariance * factor)
+
     def _estimate(self) -> None:
         blocks = self._blocks[: self.block_count]
         weights = robust_weights(blocks @ self._precision.ravel())

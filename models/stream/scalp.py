@@ -49,12 +49,15 @@ class ScalpCheck:
     ----------
     off_scalp : bool
         The latest judgement.
+    levels : ndarray, shape (3,), or None
+        The mean log power of slow waves, the rhythms and the high band, if the latest update could measure them.
     """
 
     def __init__(self) -> None:
         self.off_scalp = False
+        self.levels: Samples | None = None
         self._passes_needed = 0
-        self._levels: deque[Samples] = deque(maxlen=_WHITE_CHECKS)
+        self._history: deque[Samples] = deque(maxlen=_WHITE_CHECKS)
 
     def update(self, recent: Samples, usual: Samples | None = None) -> bool:
         """Judge the latest signal, and return `off_scalp`.
@@ -66,6 +69,7 @@ class ScalpCheck:
         usual : ndarray, shape (channels, channels), optional
             The covariance that these electrodes have had on the scalp.
         """
+        self.levels = None
         if len(recent) < _SHORTEST:
             return self.off_scalp
         live = np.ptp(recent, axis=0) > 0
@@ -75,7 +79,8 @@ class ScalpCheck:
         spectrum = np.fft.rfft(centred.T * np.hanning(len(recent)), CHECK_LENGTH)
         log_power = np.log(spectrum.real**2 + spectrum.imag**2 + 1e-30)
         levels = log_power.mean(axis=0) @ _BAND_MEANS
-        self._levels.append(levels)
+        self.levels = levels
+        self._history.append(levels)
         failed = self._stays_white()
         if len(spectrum) > 1:
             correlation = _shared_signal(spectrum[:, _COMPARED], log_power[:, _COMPARED])
@@ -92,7 +97,7 @@ class ScalpCheck:
         return self.off_scalp
 
     def _stays_white(self) -> bool:
-        return len(self._levels) == _WHITE_CHECKS and np.ptp(sum(self._levels)) < _WHITE_RANGE * _WHITE_CHECKS
+        return len(self._history) == _WHITE_CHECKS and np.ptp(sum(self._history)) < _WHITE_RANGE * _WHITE_CHECKS
 
 
 def _shared_signal(spectrum: np.ndarray, log_power: Samples) -> float:
