@@ -11,7 +11,6 @@ from bci_app.acquisition.chunks import Chunk
 from bci_app.calibration.evidence import evidence, intent
 from bci_app.calibration.rest_level import RestLevel
 from bci_app.calibration.rest_model import RestModel
-from bci_app.calibration.training.tuned import INTENT
 from bci_app.models.shallow.frozen import FrozenNetwork
 from bci_app.models.stream.aligned import Aligned
 from bci_app.models.stream.filtering import Samples
@@ -104,7 +103,7 @@ class Decoder:
         if holding and self._held_blocks <= _LONGEST_HOLD_BLOCKS and self.aligner.block_count >= _WARM_UP_BLOCKS:
             return False
         if len(recent) >= 2:
-            self._rest_level.observe(float(recent[-2:, INTENT].mean()))
+            self._rest_level.observe(recent[-2:].mean(axis=0))
         return True
 
     def _is_command(self, logits: Samples) -> bool:

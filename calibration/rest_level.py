@@ -3,7 +3,7 @@
 Alignment centres the signal on whatever the person has been doing. After minutes of rest, rest therefore looks
 like the calibration's mix of rest and imagery. Closed eyes and drifting contacts move it too. So the recent intent
 logits are explained as two humps, rest and imagery a known distance above it, and the lower hump is moved back to
-where calibration found it.
+where calibration found it. Windows that clearly favour a class count towards the upper hump.
 """
 
 import numpy as np
@@ -14,13 +14,13 @@ from bci_app.calibration.training.tuned import INTENT
 from bci_app.models.stream.filtering import Samples
 
 # The hypotheses, in units of rest's spread: where rest now lies, how much wider it is, and the share of imagery.
-_SHIFTS = np.linspace(-6, 6, 49)[:, None, None]
+_SHIFTS = np.linspace(-6, 6, 97)[:, None, None]
 _WIDTHS = np.array([0.8, 1.0, 1.25, 1.6, 2.0])[:, None]
-_SHARES = np.array([0.02, 0.25, 0.5])
+_SHARES = np.array([0.02, 0.3, 0.55])
 # The rest were tuned on PhysioNet's odd-numbered people and the two people of the OpenBCI recordings.
-_WIDTH_PRIOR = np.array([0.1, 0.35, 0.3, 0.15, 0.1])[:, None]
-_SHARE_PRIOR = np.array([0.6, 0.2, 0.2])
-_SHIFT_PRIOR = 1.0
+_WIDTH_PRIOR = np.array([0.2, 0.55, 0.19, 0.05, 0.01])[:, None]
+_SHARE_PRIOR = np.array([0.5, 0.15, 0.35])
+_SHIFT_PRIOR = 0.5
 # About this share of a calibration is imagery.
 _CALIBRATION_SHARE = 0.45
 # Windows overlap and rest wanders, so each block counts as this much of an independent observation.
@@ -40,6 +40,7 @@ class RestLevel:
     """
 
     def __init__(self, rest: RestModel) -> None:
+        self._rest = rest
         self._mean = float(rest.mean[INTENT])
         self._spread = rest.intent_spread
         self._distance = rest.separation / self._spread
@@ -53,11 +54,11 @@ class RestLevel:
         self._shift = 0.0
         self._width = 1.0
 
-    def observe(self, intent_logit: float) -> None:
-        """Take the mean intent logit of the last two seconds, as the network gave it. Call it once a block."""
-        above_rest = ((intent_logit - self._mean) / self._spread - self._shifts) / _WIDTHS
+    def observe(self, logits: Samples) -> None:
+        """Take the mean logits of the last two seconds, as the network gave them. Call it once a block."""
+        above_rest = ((logits[INTENT] - self._mean) / self._spread - self._shifts) / _WIDTHS
         resting = np.exp(-(above_rest**2) / 2)
-        imagining = np.exp(-((above_rest - self._distance / _WIDTHS) ** 2) / 2)
+        imagining = np.exp(-((above_rest - self._distance / _WIDTHS) ** 2) / 2) * self._rest.class_ratio(logits)
         density = ((1 - _SHARES) * resting + _SHARES * imagining) / _WIDTHS + _OUTLIER_DENSITY
         self._likelihood *= 1 - 1 / _MEMORY_BLOCKS
         self._likelihood += _BLOCK_WORTH * np.log(density)

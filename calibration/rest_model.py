@@ -21,6 +21,10 @@ _USUAL_WINDOWS = 20
 # Closed eyes and artefacts lie further out than this many robust deviations, and are pulled in.
 _OUTLIER = 3.0
 _MEDIAN_DEVIATION = 0.6745
+# Intent spreads this much more in later rest than in the rest that it was trained on.
+_UNSEEN_WIDENING = 1.25
+# The classes' outputs drift too, so one window never speaks for imagery or for rest by more than these log-odds.
+_STRONGEST_CLASS_EVIDENCE = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +37,19 @@ class RestModel:
     covariance : ndarray, shape (outputs, outputs)
     separation : float
         How much higher the intent logit is during imagery.
+    class_margin : float
+        How much higher the imagined class's logit is than the others'.
     """
 
     mean: Samples
     covariance: Samples
     separation: float
+    class_margin: float
 
     @classmethod
-    def fit(cls, logits: Mapping[str, Sequence[Samples]], mean: Samples, separation: float) -> "RestModel":
+    def fit(
+        cls, logits: Mapping[str, Sequence[Samples]], mean: Samples, separation: float, class_margin: float
+    ) -> "RestModel":
         """Find the spread from the (frames, outputs) logits of each label's stretches."""
         labels = [REST] if len(logits[REST]) >= _ENOUGH_RESTS else list(logits)
         residuals = [np.empty((0, len(mean)))]
@@ -53,12 +62,26 @@ class RestModel:
             limit = _OUTLIER * np.median(np.abs(pooled), axis=0) / _MEDIAN_DEVIATION
             pooled = pooled.clip(-limit, limit)
         usual = _USUAL_VARIANCE * _USUAL_WINDOWS * np.eye(len(mean)) / (1 + len(pooled) / _USUAL_WINDOWS)
-        return cls(mean, (pooled.T @ pooled + usual) / (len(pooled) + _USUAL_WINDOWS), max(separation, 0.0))
+        covariance = (pooled.T @ pooled + usual) / (len(pooled) + _USUAL_WINDOWS)
+        widening = np.append(np.ones(len(mean) - 1), _UNSEEN_WIDENING)
+        return cls(mean, covariance * np.outer(widening, widening), max(separation, 0.0), class_margin)
 
     @property
     def intent_spread(self) -> float:
         """The standard deviation of the intent logit."""
         return float(np.sqrt(self.covariance[INTENT, INTENT]))
+
+    def class_ratio(self, logits: Samples) -> float:
+        """Return how much likelier a window's class logits are during imagery of some class than at rest."""
+        count = len(self.mean) - 1
+        if count < 2:
+            return 1.0
+        classes = self.covariance[:INTENT, :INTENT]
+        variance = (classes.trace() - classes.sum() / count) / (count - 1)
+        leads = (logits - self.mean)[:INTENT]
+        leads = leads - leads.mean()
+        log_ratios = self.class_margin * (leads - self.class_margin * (1 - 1 / count) / 2) / variance
+        return float(np.exp(log_ratios.clip(-_STRONGEST_CLASS_EVIDENCE, _STRONGEST_CLASS_EVIDENCE)).mean())
 
     def level(self, share: float) -> float:
         """Return the evidence that rest exceeds, for some class, this share of the time."""

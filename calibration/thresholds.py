@@ -19,7 +19,7 @@ _DWELL_S = 0.3
 _REFRACTORY_S = 0.5
 # Rest may spend this share of its time over the start threshold for one false command a minute. The share grows
 # with this power of the rate. Both were fitted on the rest of PhysioNet's odd-numbered people.
-_SHARE_AT_ONE_A_MINUTE = 0.012
+_SHARE_AT_ONE_A_MINUTE = 0.0105
 _SHARE_EXPONENT = 1.25
 # A command is released at the level that rest exceeds this much more of the time.
 _RELEASE_SHARE = 0.1

@@ -89,7 +89,7 @@ def _columns(contents: Contents) -> list[int]:
 def _rest_model(logits: np.ndarray, network: FrozenNetwork, centres: np.ndarray) -> RestModel:
     imagery, rest = network.classify(centres)
     pieces = np.array_split(logits, max(2, len(logits) // _REST_FRAMES_1))
-    return RestModel.fit({REST: pieces}, rest, float(imagery[INTENT] - rest[INTENT]))
+    return RestModel.fit({REST: pieces}, rest, float(imagery[INTENT] - rest[INTENT]), class_margin=0.0)
 
 
 def _trial_log(contents: Contents, paradigm: Paradigm, rest: RestModel) -> TrialLog:

@@ -47,7 +47,7 @@ def write_profile(profile: "Profile", path: Path) -> None:
         "paradigm": profile.paradigm.as_json(),
         "pool": {"pool_length": profile.network.pool_length, "stride": profile.network.stride},
         "thresholds": asdict(profile.thresholds),
-        "separation": profile.rest.separation,
+        "rest": {"separation": profile.rest.separation, "class_margin": profile.rest.class_margin},
         "labels": profile.log.labels,
         "sittings": [_sitting_as_json(sitting) for sitting in profile.sittings],
         "memory": {
@@ -77,7 +77,7 @@ def _profile_fields(contents: Contents) -> dict[str, Any]:
         "paradigm": paradigm,
         "network": FrozenNetwork(**contents.group("network"), **fields["pool"]),
         "covariance": contents.arrays["covariance"],
-        "rest": RestModel(**contents.group("rest"), separation=fields["separation"]),
+        "rest": RestModel(**contents.group("rest"), **fields["rest"]),
         "thresholds": Thresholds(**fields["thresholds"]),
         "map": TrialMap(layers=layers, **contents.group("map")),
         "memory": _memory(contents),

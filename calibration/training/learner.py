@@ -25,6 +25,9 @@ _FEWEST_FOR_OWN_FILTERS = 3
 _MOST_OWN_CHANNELS = 32
 # Once a swap is this likely, fine-tuning swaps the labels too, and so builds on the base instead of fighting it.
 _SURELY_SWAPPED = 0.7
+# Until the record holds this many stretches, imagery and rest are taken to keep this share of their separation.
+_RECORD_FOR_SEPARATION = 8
+_UNSEEN_SHARE = 0.65
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +64,12 @@ class Fit:
 
 @dataclass(frozen=True, eq=False)
 class _Answer:
-    """How the network tells some groups apart: own filters, their weighted classifier, and the trust."""
+    """How the network tells some groups apart: own filters, their weighted classifier, the trust, and its trials."""
 
     kernel: Samples
     weights: Samples
     trust: Trust
+    count: int = 0
 
 
 class Learner:
@@ -133,8 +137,13 @@ class Learner:
         network = replace(network, offsets=offsets.astype(np.float32))
 
         logits = {label: [network.classify(each) for each in recent] for label, recent in features.items()}
-        separation = float((centres[0] - centres[1]) @ weights[:, INTENT])
-        rest = RestModel.fit(logits, centres[1] @ weights + offsets, separation)
+        # Stretches that were trained on lie further apart than new ones will, so the record sets the separation.
+        seen_separation = float((centres[0] - centres[1]) @ weights[:, INTENT])
+        record_share = whether.count / (whether.count + _RECORD_FOR_SEPARATION)
+        separation = record_share * 2 * whether.trust.margin + (1 - record_share) * _UNSEEN_SHARE * seen_separation
+        rest_mean = centres[1] @ weights + offsets
+        rest_mean[INTENT] = -separation / 2
+        rest = RestModel.fit(logits, rest_mean, separation, which.trust.margin)
         tuned = replace(tuned, centres=centres[:, : tuned.centres.shape[1]])
         trust = (whether if paradigm.is_switch else which).trust
         return Fit(network, rest, trust.margin, which.trust.swapped, tuned)
@@ -187,10 +196,10 @@ def _answer(
     count, group_count = records.shape
     if min(groups.count(group) for group in range(group_count)) < _FEWEST_FOR_OWN_FILTERS:
         trust = weigh(records, np.zeros_like(records), groups[:count], swap)
-        return _Answer(tuned.network.kernel[:, :, :0], np.zeros((0, group_count)), trust)
+        return _Answer(tuned.network.kernel[:, :, :0], np.zeros((0, group_count)), trust, count)
     own = fit_own_filters(stretches, groups, columns, tuned.network.geometry.taps)
     trust = weigh(records, own.left_out_scores[:count], groups[:count], swap)
-    return _Answer(own.kernel, trust.own * own.weights, trust)
+    return _Answer(own.kernel, trust.own * own.weights, trust, count)
 
 
 def _joined(tuned: TunedPart, classes: Sequence[str], which: _Answer, whether: _Answer) -> FrozenNetwork:
