@@ -5,6 +5,7 @@ from pathlib import Path
 from bci_app.acquisition.channels import columns_of
 from bci_app.acquisition.chunks import SourceInfo
 from bci_app.calibration.profiles.profile import Profile
+from bci_app.calibration.profiles.standing import standing_verdict
 from bci_app.calibration.profiles.store import owner_of
 from bci_app.calibration.verdict import Verdict
 from bci_app.errors import ProfileError
@@ -24,10 +25,10 @@ def check_pairing(profile: Profile, info: SourceInfo) -> None:
 
 
 def check_works(profile: Profile) -> None:
-    """Raise a `BciError` if the profile's verdict is "not working"."""
-    if profile.verdict is Verdict.NOT_WORKING:
+    """Raise a `BciError` if the last sitting that could tell found the profile "not working"."""
+    if standing_verdict(profile) is Verdict.NOT_WORKING:
         raise ProfileError(
-            "This profile is not working, so its commands would be guesses; "
+            "This profile was found not working, so its commands would be guesses; "
             "calibrate again, or insist (--insist, or insist=True) to use it anyway."
         )
 

@@ -13,6 +13,7 @@ from scipy.special import bdtrc
 from bci_app.acquisition.chunks import Chunk
 from bci_app.acquisition.markers import PAUSE, MarkerMeanings
 from bci_app.calibration.profiles.profile import Profile
+from bci_app.calibration.profiles.standing import standing_verdict
 from bci_app.calibration.profiles.store import UserStore
 from bci_app.calibration.verdict import Verdict
 from bci_app.error_log import explain
@@ -229,8 +230,8 @@ class LivePractice:
         new = self._trials.score(tuned)
         old = self._trials.score(self._profile)
         result = f"On the last round, the fine-tuned decoder read {new.right} of {new.count} and yours {old.right}."
-        has_failed = tuned.verdict is Verdict.NOT_WORKING and self._profile.verdict is not Verdict.NOT_WORKING
-        if has_failed or not new.is_no_worse_than(old):
+        has_failed = tuned.verdict is Verdict.NOT_WORKING and standing_verdict(self._profile) is not Verdict.NOT_WORKING
+        if has_failed or tuned.assessment.muscle or not new.is_no_worse_than(old):
             return False, f"{result} It has not proved itself, so your profile is unchanged."
         if self._path == self._store.current_path():
             self._store.save(tuned)

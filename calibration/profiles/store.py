@@ -14,8 +14,8 @@ from bci_app.acquisition.chunks import SIMULATED
 from bci_app.acquisition.files.recorder import read_notes
 from bci_app.calibration.profiles.entries import Entry
 from bci_app.calibration.profiles.profile import Profile
+from bci_app.calibration.profiles.standing import may_replace
 from bci_app.calibration.profiles.unfinished import Unfinished, UnfinishedFiles
-from bci_app.calibration.verdict import Verdict
 from bci_app.errors import ProfileError
 from bci_app.home import home, make_private_folder, write_atomically
 
@@ -190,12 +190,9 @@ class UserStore:
 
     def _may_become_current(self, profile: Profile) -> bool:
         try:
-            current = self.load()
-        except ProfileError:
+            return may_replace(profile, self.load())
+        except ProfileError:  # there is none, or it is damaged
             return True
-        if profile.verdict is Verdict.WORKS or current.simulated != profile.simulated:
-            return True
-        return current.verdict is not Verdict.WORKS and len(profile.trials) >= len(current.trials)
 
     def _holds_real_eeg(self) -> bool:
         for path in self.stored():

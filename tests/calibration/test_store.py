@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 from support.live import failed_profile
+from support.signals import simulated_raw
 
 import bci_app
 from bci_app.acquisition.chunks import SourceInfo
@@ -10,6 +11,7 @@ from bci_app.acquisition.files.recorder import Recorder
 from bci_app.calibration.profiles.store import UserStore, users
 from bci_app.calibration.profiles.unfinished import Unfinished
 from bci_app.errors import ProfileError
+from bci_app.live.guards import check_works
 
 
 def test_a_failed_calibration_is_kept_and_can_be_chosen_but_does_not_replace_a_working_one(profile):
@@ -88,3 +90,14 @@ def test_a_person_is_deleted_whole(user, home):
 def test_a_name_must_be_text():
     with pytest.raises(bci_app.BciError, match="Expected a user's name, got 7"):
         UserStore(7)
+
+
+def test_a_few_added_trials_overturn_no_verdict(profile):
+    few = simulated_raw(2, seed=7, rest_s=5)
+    store = UserStore("me")
+    kept = store.save(bci_app.calibrate(few, base=profile))
+    assert store.load().verdict == "too few trials to tell"
+    store.save_calibration(failed_profile())
+    assert store.current_path() == kept
+    with pytest.raises(ProfileError, match="not working"):
+        check_works(bci_app.calibrate(few, base=failed_profile()))
