@@ -20,6 +20,25 @@ from bci_app.models.stream.frames import Frames
 ASLEEP = "asleep"
 # Far longer than any command that rest gives, and than most steering.
 SLEEP_HOLD_S = 10.0
+# Few people keep a command up without a lapse.
+_LAPSE_S = 2.0
+
+
+class Hold:
+    """Times how long one command has been kept up. A short lapse does not end it, and another command does."""
+
+    def __init__(self) -> None:
+        self._first: Decision | None = None
+        self._last_s = 0.0
+
+    def length_s(self, decision: Decision) -> float:
+        """Take the next decision, and return for how long its command has been held."""
+        if decision.command is None:
+            return 0.0
+        if self._first is None or self._first.command != decision.command or decision.time_s - self._last_s > _LAPSE_S:
+            self._first = decision
+        self._last_s = decision.time_s
+        return decision.time_s - self._first.time_s
 
 
 @dataclass(frozen=True)
@@ -65,7 +84,7 @@ class Controlling(Decoding):
         self._outputs = Outputs(request.outputs, request.profile.paradigm, host.clock.monotonic)
         self._just_woken = False
         self._unscreened: list[Decision] = []
-        self._held: Decision | None = None
+        self._hold = Hold()
         self._challenge: WakeChallenge | None = None
 
     def connected(self, info: SourceInfo) -> None:
@@ -107,7 +126,7 @@ class Controlling(Decoding):
     def halted(self) -> None:
         """Tell the outputs to stop."""
         self._outputs.stop()
-        self._held = None
+        self._hold = Hold()
         if self._challenge:
             self._challenge.halt()
         super().halted()
@@ -135,9 +154,7 @@ class Controlling(Decoding):
         super().close()
 
     def _screened(self, decision: Decision) -> Decision:
-        if self._held is None or self._held.command != decision.command:
-            self._held = decision
-        if self._request.hands_free and decision.command and decision.time_s - self._held.time_s >= SLEEP_HOLD_S:
+        if self._request.hands_free and self._hold.length_s(decision) >= SLEEP_HOLD_S:
             self._sleep()
         if self.host.status.asleep:
             return replace(decision, command=None, signal=ASLEEP if decision.signal == "ok" else decision.signal)
@@ -166,6 +183,6 @@ class Controlling(Decoding):
             self._outputs.keys.armed = True
         if self.host.status.asleep:
             self._just_woken = True
-            self._held = None
+            self._hold = Hold()
             self.recording.note("awake")
         self.host.update_status(asleep=False, keys_need_arming=False)

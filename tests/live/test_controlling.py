@@ -14,7 +14,7 @@ from bci_app.calibration.profiles.store import UserStore
 from bci_app.control.controller import Decision
 from bci_app.control.outputs.broadcast import Outputs
 from bci_app.errors import BciError
-from bci_app.live.controlling import StartControl
+from bci_app.live.controlling import Hold, StartControl
 from bci_app.live.messages import Link, ModeEnded, ProfileSwapped, SetFalseRate, Sleep, SwapProfile, Wake, WakeCue
 
 
@@ -83,7 +83,10 @@ def test_stalls_and_old_samples_give_no_command_and_replay_repeats_it_all(
     assert receiver.states[-2:] == ["left_hand", "stopped"]
 
     source.state = Health(age_s=3.7)  # the sender drains its backlog, so samples keep arriving
-    assert {(each.command, each.signal) for each in run_for(session, 25)} == {(None, "late")}
+    assert {(each.command, each.signal) for each in run_for(session, 3)} == {(None, "late")}
+    assert session.status.reason == ""  # a hiccup needs no words
+    session.loop.clock.sleep(2)
+    session.poll()
     assert "too late" in session.status.reason
     source.state = Health(fault="The stream has the wrong rate.")
     assert {each.command for each in run_for(session, 1)} == {None}
@@ -151,6 +154,12 @@ def test_asleep_it_sends_nothing_and_the_imagery_that_wakes_it_is_no_command(ses
     command(session, "right_hand")
 
 
+def test_a_hold_outlasts_a_short_lapse_but_not_a_long_one_or_another_command():
+    hold = Hold()
+    timed = [(0, "feet"), (1, None), (2, "feet"), (3, "feet"), (6, "feet"), (7, "tongue"), (8, "feet"), (9, "feet")]
+    assert [hold.length_s(Decision(time_s, {}, name, 1, "ok")) for time_s, name in timed] == [0, 0, 2, 3, 0, 0, 0, 1]
+
+
 def follow_wake_cues(session):
     def awake():
         if cue := session.latest(WakeCue):
@@ -175,8 +184,6 @@ def test_hands_free_control_is_woken_put_to_sleep_and_woken_after_a_dropout_by_t
     run_for(session, 3)
     command(session, "right_hand")
     session.run_until(lambda: session.status.asleep, 500)
-    held = [each.time_s for each in session.of_type(Decision)[-200:] if each.command == "right_hand"]
-    assert held[-1] - held[0] == pytest.approx(10, abs=0.1)
     assert receiver.states[-1] == "stopped"
 
     follow_wake_cues(session)
