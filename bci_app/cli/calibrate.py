@@ -12,14 +12,15 @@ from bci_app.calibration.thresholds import DEFAULT_FALSE_PER_MINUTE, check_false
 from bci_app.cli.options.shared import reading_options
 from bci_app.cli.terminal import profile_lines, progress_bar, show
 from bci_app.errors import BciError
-from bci_app.live.guided_calibration import Plan
+from bci_app.live.calibration_plan import DEFAULT_CLASSES, Plan
+from bci_app.live.guided_calibration import SET_ASIDE_NEWS, best_in_words
 from bci_app.live.next_steps import Action, NextStep, next_steps
 
 _COMMANDS = {
     Action.CONTROL: ["control"],
     Action.ADD_TRIALS: ["calibrate", "--add"],
     Action.FIX_AND_REPEAT: ["calibrate"],
-    Action.SEARCH: ["calibrate", "--search"],
+    Action.SEARCH: ["calibrate"],
     Action.PRACTISE: ["practice"],
 }
 _LIVE_ONLY = {"resume": "--continue", "search": "--search", "own_cues": "--own-cues", "publish_cues": "--publish-cues"}
@@ -41,24 +42,28 @@ def run(arguments: Namespace) -> None:
     profile = Profile.load(path)
     is_current = path == store.current_path()
     lines = [*profile_lines(profile), f"Saved as {path}"]
+    if plan.search:
+        lines.insert(0, best_in_words(profile))
     if not is_current:
-        lines.append(
-            "Your earlier profile is the better one, so it stays in use. "
-            f"To use this one or add to it, give --profile {path.stem}."
-        )
+        lines.append(f"{SET_ASIDE_NEWS} To use it or add to it, give --profile {path.stem}.")
     steps = next_steps(profile, plan, path)
-    lines += _advice(steps[0], store, arguments, None if is_current else path)
+    for lead_in, step in zip(("Next", "Or"), steps, strict=False):
+        lines += [f"{lead_in}: {step.text}", f"  {_command(step, store, arguments, None if is_current else path)}"]
     data: dict[str, object] = {"user": store.user, "path": str(path), "current": is_current}
     data |= {"next_steps": [{"action": step.action.name.lower(), "text": step.text} for step in steps]}
     show(arguments, data | profile.as_json(), lines)
 
 
-def _advice(step: NextStep, store: UserStore, arguments: Namespace, set_aside: Path | None) -> list[str]:
+def _command(step: NextStep, store: UserStore, arguments: Namespace, set_aside: Path | None) -> str:
     stream = "NAME" if arguments.files else arguments.stream
     command = ["bci-app", *_COMMANDS[step.action], "--user", store.user, "--stream", stream]
-    if set_aside and step.action is Action.ADD_TRIALS:
-        command += ["--profile", set_aside.stem]
-    return [f"Next: {step.text}", f"  {shlex.join(command)}"]
+    if step.plan is None or step.plan.adding:
+        command += ["--profile", set_aside.stem] if set_aside else []
+    elif step.plan.search:
+        command.append("--search")
+    elif step.plan.classes != DEFAULT_CLASSES:
+        command += ["--classes", ",".join(step.plan.classes)]
+    return shlex.join(command)
 
 
 def _check_options(arguments: Namespace) -> None:

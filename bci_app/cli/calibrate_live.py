@@ -12,7 +12,8 @@ from bci_app.calibration.protocol import Step, StepKind
 from bci_app.cli.connecting import POLL_S, connected, source_spec
 from bci_app.cli.terminal import beep, cue_line, feedback_line, live_line, tell
 from bci_app.errors import CalibrationError
-from bci_app.live.guided_calibration import LiveCalibration, Phase, Plan
+from bci_app.live.calibration_plan import Plan
+from bci_app.live.guided_calibration import LiveCalibration, Phase
 from bci_app.live.messages import Link
 from bci_app.live.session import Session
 

@@ -80,12 +80,11 @@ def feedback_line(paradigm: "Paradigm", shares: Mapping[str, float]) -> str:
 
 
 def profile_lines(profile: "Profile") -> list[str]:
-    """Word a calibration's result."""
-    return [
-        f"Verdict: {profile.verdict}.",
-        f"Accuracy before training on each trial: {profile.assessment.score}",
-        *profile.notes,
-    ]
+    """Word a calibration's result: its verdict, its score, what to expect of it, and what it saw."""
+    lines = [f"Verdict: {profile.verdict}. {profile.assessment}"]
+    if profile.trials and not profile.assessment.muscle:
+        lines.append(str(profile.expectation))
+    return [*lines, *profile.notes]
 
 
 def decision_line(decision: "Decision") -> str:

@@ -2,25 +2,26 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bci_app.acquisition.channels import have_positions
 from bci_app.acquisition.chunks import Chunk
 from bci_app.acquisition.files.recording import Recording
-from bci_app.acquisition.markers import PAUSE, REST, MarkerMeanings, events_advice
-from bci_app.calibration.from_recordings import Base, feed, starting_point
-from bci_app.calibration.paradigm import Paradigm
+from bci_app.acquisition.markers import PAUSE, REST, MarkerMeanings, class_in_words, events_advice
+from bci_app.calibration.from_recordings import feed, starting_point
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.store import UserStore
-from bci_app.calibration.profiles.unfinished import Unfinished
 from bci_app.calibration.protocol import TRIALS_PER_CLASS, Protocol, Step, StepKind
-from bci_app.calibration.thresholds import DEFAULT_FALSE_PER_MINUTE
 from bci_app.calibration.training.recipe import Recipe
 from bci_app.errors import BciError, CalibrationError, RecordingError, StreamError
 from bci_app.live.calibrating import StartCalibration
+from bci_app.live.calibration_plan import DEFAULT_CLASSES as DEFAULT_CLASSES
+from bci_app.live.calibration_plan import Plan
+from bci_app.live.class_search import ClassSearch
 from bci_app.live.guards import check_pairing
 from bci_app.live.messages import CALIBRATING, Link, Message, ModeEnded, SittingStarted
 from bci_app.live.session import Session
@@ -29,51 +30,12 @@ from bci_app.live.training_thread import TrainingThread
 if TYPE_CHECKING:
     from bci_app.calibration.calibrator import Calibrator, TrialOutcome
 
-DEFAULT_CLASSES = ("left_hand", "right_hand")
 SET_ASIDE_NEWS = "Your earlier profile is the better one, so it stays in use. This one is kept beside it."
 
 
-@dataclass(frozen=True)
-class Plan:
-    """What a live calibration is to do.
-
-    Attributes
-    ----------
-    classes : tuple of str
-        With none: the profile's when adding, every movement that is cued when following markers, or else the hands.
-    trial_count : int or None
-        The imagery trials. With None, it stops by itself once accuracy is reliably good.
-    follow_markers : bool
-        Whether the cues are the stream's markers. If not, those markers are never read as cues.
-    events : dict
-        What the stream's markers mean.
-    adding : bool
-        Whether to start from one of the user's profiles.
-    add_to : Path or None
-        Which one, if not the current one.
-    resuming : bool
-        Whether to continue the user's interrupted calibration.
-    search : bool
-        Whether to try several movements, and keep the pair or the switch that works best.
-    publish_cues : bool
-    base : BaseModel, path or None
-        As for `calibrate`.
-    seed : int or None
-    false_per_minute : float
-    """
-
-    classes: tuple[str, ...] = ()
-    trial_count: int | None = None
-    follow_markers: bool = False
-    events: dict[str, str] = field(default_factory=dict)
-    adding: bool = False
-    add_to: Path | None = None
-    resuming: bool = False
-    search: bool = False
-    publish_cues: bool = False
-    base: Base = None
-    seed: int | None = None
-    false_per_minute: float = DEFAULT_FALSE_PER_MINUTE
+def best_in_words(profile: Profile) -> str:
+    """Say what a search ended with."""
+    return f"The best was {' against '.join(map(class_in_words, profile.paradigm.labels))}."
 
 
 class Phase(Enum):
@@ -118,12 +80,14 @@ class LiveCalibration:
         store.check_accepts(info.simulated)
         earlier = store.unfinished() if plan.resuming else None
         if plan.resuming:
-            plan = _resumed(plan, earlier, store)
+            plan = plan.resumed(store)
+        if plan.search and (plan.adding or plan.follow_markers):
+            raise CalibrationError("A search starts afresh and gives its own cues.")
         self._start = store.load(plan.add_to) if plan.adding else starting_point(plan.base)
         if isinstance(self._start, Profile):
             check_pairing(self._start, info)
         self.plan = plan
-        self.paradigm = _paradigm(plan, self._start if isinstance(self._start, Profile) else None)
+        self.paradigm = plan.paradigm(self._start if isinstance(self._start, Profile) else None)
         self._first_paradigm = self.paradigm
         self.phase = Phase.RUNNING
         self.step: Step | None = None
@@ -140,16 +104,16 @@ class LiveCalibration:
         self._protocol = None if plan.follow_markers else Protocol(self.paradigm, plan.trial_count, plan.seed)
         if self._protocol and earlier:
             self._protocol.skip_opening()
-        add_to = plan.add_to.stem if plan.add_to else None
-        self._unfinished = earlier or Unfinished(list(self.paradigm.classes), [], plan.adding, add_to, plan.search)
+        self._unfinished = earlier or plan.as_unfinished(self.paradigm)
         self._earlier_recordings = self._unfinished.recordings
         self._remembered = earlier
         self._listening = False
         self._signal_s = 0.0
         self._step_started_s: float | None = None
         self._outcomes_seen = 0
+        self._search = ClassSearch(self.paradigm.classes) if plan.search else None
         store.check_writable()
-        self.training = TrainingThread(self._build_calibrator, self._meanings)
+        self.training = TrainingThread(self._build_calibrator, self._meanings, self._make_profile)
         session.listeners.append(self._take)
         session.send(StartCalibration(store.recordings, self.paradigm, stream_cues, plan.publish_cues))
 
@@ -175,7 +139,7 @@ class LiveCalibration:
 
     @property
     def feedback(self) -> dict[str, float] | None:
-        """Each label's probability for the last two seconds."""
+        """Each label's probability for the last two seconds, and under ``rest`` that of no imagery."""
         return None if self._awaits_classes else self.training.feedback
 
     @property
@@ -239,6 +203,12 @@ class LiveCalibration:
                 feed(calibrator, [Recording(self._store.recordings / name)])
         return calibrator
 
+    def _make_profile(self, calibrator: "Calibrator") -> Profile:
+        if (search := self._search) is None:
+            return calibrator.profile()
+        search.update(partial(calibrator.assess, candidates=search.candidate_count), calibrator.ledger.log.labels)
+        return calibrator.profile(classes=search.best, candidates=search.candidate_count)
+
     def _take(self, message: Message) -> None:
         if isinstance(message, SittingStarted):
             self._begin_sitting(message)
@@ -282,6 +252,8 @@ class LiveCalibration:
             if outcome.left_out and self._protocol:
                 self._protocol.repeat(outcome.label)
         self._outcomes_seen = len(outcomes)
+        if self._search and self._protocol:
+            self._keep_only(self._search.remaining, self._protocol)
         resting = self._protocol is None or self.step is None or self.step.kind is StepKind.BREAK
         if resting and self._has_enough():
             self.finish()
@@ -296,8 +268,14 @@ class LiveCalibration:
 
     def _has_enough(self) -> bool:
         profile = self.training.profile
-        stops_early = self.plan.trial_count is None and profile is not None and profile.assessment.reliably_good
-        return (stops_early and not self._awaits_classes) or self.trials_done >= self.most_trials
+        good = self._search.settled if self._search else profile is not None and profile.assessment.reliably_good
+        stops_early = good and self.plan.trial_count is None and not self._awaits_classes
+        return stops_early or self.trials_done >= self.most_trials
+
+    def _keep_only(self, classes: tuple[str, ...], protocol: Protocol) -> None:
+        if dropped := [task for task in protocol.paradigm.tasks if task.name not in classes]:
+            self.news += [f"{task.title} has shown the least so far, so it is no longer cued." for task in dropped]
+            protocol.keep_only(classes)
 
     def _interrupt(self) -> None:
         if self._protocol:
@@ -321,20 +299,9 @@ class LiveCalibration:
             self.error = str(error)
             self.phase = Phase.FAILED
             return
+        if self._search:
+            self.news.append(best_in_words(self.profile))
         self.is_current = self.path == self._store.current_path()
         if not self.is_current:
             self.news.append(SET_ASIDE_NEWS)
         self.phase = Phase.DONE
-
-
-def _resumed(plan: Plan, earlier: Unfinished | None, store: UserStore) -> Plan:
-    if earlier is None:
-        raise CalibrationError(f"'{store.user}' has no interrupted calibration to continue.")
-    add_to = store.path_of(earlier.add_to) if earlier.add_to else None
-    return replace(plan, classes=tuple(earlier.classes), adding=earlier.adding, add_to=add_to, search=earlier.search)
-
-
-def _paradigm(plan: Plan, added_to: Profile | None) -> Paradigm:
-    if added_to:
-        return added_to.paradigm.with_classes(plan.classes)
-    return Paradigm.of(plan.classes or (() if plan.follow_markers else DEFAULT_CLASSES))

@@ -51,7 +51,7 @@ class LiveRecording:
             self._recorder = recorder
             if profile:
                 profile.save(recorder.path.with_suffix(".safetensors"))
-                recorder.add_row(["time_s", "command", "signal", "intent", *profile.classes])
+                recorder.add_row(["time_s", "command", "signal", "intent", *profile.paradigm.labels])
 
     def note(self, text: str) -> None:
         """Keep something that the program did, at the next sample."""
@@ -74,7 +74,7 @@ class LiveRecording:
         self._recorder = None
 
     def _row(self, decision: Decision) -> list[str]:
-        shares = [f"{decision.probabilities[name]:.6f}" for name in self._paradigm.classes]
+        shares = [f"{decision.probabilities[name]:.6f}" for name in self._paradigm.labels]
         return [f"{decision.time_s:.6f}", decision.command or "n/a", decision.signal, f"{decision.intent:.6f}", *shares]
 
     @contextmanager

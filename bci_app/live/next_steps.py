@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from pathlib import Path
 
+from bci_app.calibration.findings import FindingKind
 from bci_app.calibration.profiles.profile import Profile
+from bci_app.calibration.profiles.standing import imagery_trial_count
 from bci_app.calibration.protocol import TRIALS_PER_CLASS
 from bci_app.calibration.verdict import Verdict
-from bci_app.live.guided_calibration import Plan
+from bci_app.live.calibration_plan import Plan
 
 
 class Action(Enum):
@@ -70,12 +72,16 @@ def next_steps(profile: Profile, plan: Plan | None = None, path: Path | None = N
     plan = plan or Plan()
     afresh = replace(plan, trial_count=None, adding=False, add_to=None, resuming=False, seed=None)
     # Once a whole calibration has been done, more of the same is unlikely to help.
-    is_incomplete = len(profile.trials) < TRIALS_PER_CLASS * len(profile.classes) and not plan.adding
+    is_incomplete = imagery_trial_count(profile) < TRIALS_PER_CLASS * len(profile.classes) and not plan.adding
     undecided = profile.verdict is Verdict.TOO_FEW
     steps = []
     if undecided and is_incomplete:
         adding = replace(afresh, classes=(), adding=True, add_to=path, search=False)
         steps.append(NextStep(Action.ADD_TRIALS, "Add more trials", "It stopped before it could tell.", adding))
+    # Swapped sides are the one finding that the decoder makes up for.
+    if any(finding.kind is not FindingKind.SWAPPED for finding in profile.findings):
+        repeat = replace(afresh, classes=plan.classes if plan.search else profile.classes)
+        steps.append(NextStep(Action.FIX_AND_REPEAT, "Calibrate again", "See to what it found, then repeat.", repeat))
     if not plan.search:
         text = "Another pair of movements, or one movement against rest, works for many people."
         search = replace(afresh, classes=(), follow_markers=False, search=True)

@@ -22,10 +22,6 @@ _CAUGHT_UP_CHUNKS = 10
 Build = Callable[[Callable[["TrialOutcome"], None]], "Calibrator"]
 
 
-def _whole_profile(calibrator: "Calibrator") -> Profile:
-    return calibrator.profile()
-
-
 class TrainingThread:
     """Feeds a calibrator with what it is given. Its attributes are written by the thread, and read from any other.
 
@@ -35,8 +31,9 @@ class TrainingThread:
         Makes the calibrator, given the function to call after each trial. It runs on the thread.
     meanings : MarkerMeanings
         What the markers in the chunks mean.
-    make_profile : callable
-        Makes the profile of the trials so far, after each of them. It runs on the thread.
+    make_profile : callable, optional
+        Makes the profile of the trials so far, after each of them. It runs on the thread. Without it, there is only
+        one profile, at the end.
 
     Attributes
     ----------
@@ -51,7 +48,7 @@ class TrainingThread:
     """
 
     def __init__(
-        self, build: Build, meanings: MarkerMeanings, make_profile: Callable[["Calibrator"], Profile] = _whole_profile
+        self, build: Build, meanings: MarkerMeanings, make_profile: Callable[["Calibrator"], Profile] | None = None
     ) -> None:
         self.outcomes: list[TrialOutcome] = []
         self.unknown_markers: list[str] = []
@@ -97,7 +94,7 @@ class TrainingThread:
         self._ready = True
         while True:
             if finished:
-                if not calibrator.missing():
+                if self._make_profile and not calibrator.missing():
                     self.profile = self._make_profile(calibrator)
                 self.outcomes = self.outcomes + finished
                 finished.clear()
@@ -115,8 +112,10 @@ class TrainingThread:
                 if self._inbox.empty():
                     self.feedback = calibrator.feedback()
         self.outcomes = self.outcomes + finished
-        usable = any(not outcome.left_out for outcome in self.outcomes)
-        self.profile = self._make_profile(calibrator) if usable else None
+        if all(outcome.left_out for outcome in self.outcomes):
+            self.profile = None
+        else:
+            self.profile = self._make_profile(calibrator) if self._make_profile else calibrator.profile()
 
     def _add_cues(self, calibrator: "Calibrator", chunk: Chunk, sitting: SittingStarted) -> None:
         for marker in chunk.markers:

@@ -2,12 +2,13 @@ import json
 from dataclasses import replace
 
 import pytest
-from support.live import PatientSession, failed_profile
+from support.live import PatientSession, failed_profile, troubled_session
 from support.signals import microvolts
 from support.streams import Amplifier
 
 from bci_app.calibration.profiles.store import UserStore
 from bci_app.cli import main
+from bci_app.live.controlling import StartControl
 from bci_app.live.last_setup import LastSetup
 
 
@@ -31,7 +32,7 @@ def test_calibration_cues_rest_like_imagery_and_rings_when_the_eyes_may_open(ter
     assert told.index("Close your eyes") < told.index("\a") < told.index("Open your eyes, and")
     assert told.count("◀◀◀ Left hand: ") == told.count("▶▶▶ Right hand: ") == 4
     assert "●●● Rest: " in told
-    assert told.count("That looked") == 8
+    assert told.count("like left hand.") == told.count("like right hand.") == 4
 
 
 def test_the_check_and_its_summary(terminal, profile):
@@ -53,3 +54,22 @@ def test_control_refuses_a_profile_that_is_not_working_and_resumes_asleep(user, 
         assert "not working" in refused("control", "--resume")
         assert main(["control", "--resume", "--insist", "--seconds", "0.1"]) == 0
     assert "Control is asleep" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("classes", "labels"), [("feet", ["feet", "rest"]), ("Singing,feet", ["feet", "Singing"])])
+def test_a_switch_and_own_classes_are_calibrated_checked_and_steered_with(terminal, classes, labels):
+    made, told = terminal("calibrate", "--classes", classes, "--trials", 8, "--seed", 0)
+    assert list(made["trials"][0]["probabilities"]) == labels
+    assert all(f" {label.capitalize()}: " in told for label in labels)
+    summary, told = terminal("practice", "--check", "--seed", 0)
+    assert summary["still_works"]
+
+    store = UserStore("me")
+    session = troubled_session(seed=3)
+    session.send(StartControl(store.load(), record_folder=store.recordings))
+    session.run_until(lambda: session.decision and session.decision.signal == "ok")
+    session.mark(made["classes"][-1])
+    session.run_until(lambda: session.decision.command == made["classes"][-1], 200)
+    table = session.loop.mode.recording.path.with_suffix(".tsv")
+    session.close()
+    assert table.read_text().splitlines()[0].split("\t")[4:] == labels

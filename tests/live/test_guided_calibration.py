@@ -6,7 +6,8 @@ from bci_app.acquisition.files.recording import Recording
 from bci_app.calibration.profiles.store import UserStore
 from bci_app.calibration.protocol import StepKind
 from bci_app.errors import BciError
-from bci_app.live.guided_calibration import SET_ASIDE_NEWS, LiveCalibration, Phase, Plan
+from bci_app.live.calibration_plan import Plan
+from bci_app.live.guided_calibration import SET_ASIDE_NEWS, LiveCalibration, Phase
 
 
 def cued(calibration):
@@ -53,7 +54,7 @@ def test_an_interrupted_calibration_survives_a_fresh_start_and_is_continued_and_
 def test_a_trial_that_a_pause_cuts_short_is_repeated_and_feedback_starts_at_once(session):
     calibration = LiveCalibration(session, UserStore("me"), Plan(trial_count=4, seed=0))
     guide(session, calibration, lambda: cued(calibration))
-    assert list(calibration.feedback) == ["left_hand", "right_hand"]
+    assert list(calibration.feedback) == ["left_hand", "right_hand", "rest"]
     calibration.pause()
     guide(session, calibration, lambda: calibration.training.outcomes)
     calibration.resume()

@@ -12,7 +12,7 @@ _PROFILE_HELP = "one of the user's other profiles, as 'profiles history' names i
 
 def declare(command: Commands) -> None:
     """Add these commands to the parser."""
-    command("demo", "calibrate the simulated person, then control with them", "--skill", "--seed")
+    command("demo", "calibrate the simulated person, then control with them", "--classes", "--skill", "--seed")
     _declare_calibrate(command)
     _declare_practice(command)
     _declare_control(command)
