@@ -56,6 +56,7 @@ class Stage(QWidget):
         if not self.full_screen:
             self._away.insertWidget(0, self._content, 1)
             self._window.setScreen(self.screen())
+            self._window.setGeometry(self.screen().geometry())  # a kiosk may have no window manager to do this
             self._window.showFullScreen()
             self._window.activateWindow()
             self._content.setFocus()
