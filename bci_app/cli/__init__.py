@@ -4,7 +4,8 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
 from bci_app.cli.parser import build_parser
@@ -30,9 +31,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with watch_threads(_complain):
+        with _ending_as_ctrl_c_does(), watch_threads(_complain):
             _run(argv)
     except ReaderGone:
         pass  # it has seen enough
@@ -41,9 +41,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         _complain(explain(error))
         return 2 if isinstance(error, BciError) else 1
-    finally:
-        signal.signal(signal.SIGTERM, previous)
     return 0
+
+
+@contextmanager
+def _ending_as_ctrl_c_does() -> Iterator[None]:
+    """Being terminated, or losing the terminal, must still tell the outputs to stop and keep the trials so far."""
+    known = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    heeded = [number for number in known if signal.getsignal(number) != signal.SIG_IGN]  # nohup's choice stands
+    previous = {number: signal.signal(number, signal.default_int_handler) for number in heeded}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
 
 
 def _run(argv: Sequence[str] | None) -> None:

@@ -1,4 +1,4 @@
-"""bci-app calibrate"""
+"""bci-app calibrate: make a profile from files or from a stream."""
 
 import shlex
 from argparse import Namespace

@@ -1,4 +1,4 @@
-"""bci-app control"""
+"""bci-app control: decode a stream, and send its commands."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""bci-app demo"""
+"""bci-app demo: the whole path, on the simulated person."""
 
 from argparse import Namespace
 from dataclasses import asdict

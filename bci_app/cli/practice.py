@@ -1,4 +1,4 @@
-"""bci-app practice"""
+"""bci-app practice: the practice game in the terminal."""
 
 from argparse import Namespace
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""bci-app profiles"""
+"""bci-app profiles: list and look after the stored profiles."""
 
 from argparse import Namespace
 from dataclasses import asdict

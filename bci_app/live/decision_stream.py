@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import time
 import warnings
 from collections import deque
@@ -17,7 +18,7 @@ from bci_app.control.outputs.settings import OutputSettings
 from bci_app.errors import BciError, StreamError, check_type
 from bci_app.live.controlling import StartControl
 from bci_app.live.loop import LiveLoop
-from bci_app.live.messages import Message
+from bci_app.live.messages import Link, Message, Status
 
 _RETRY_S = 1.0
 
@@ -61,7 +62,7 @@ def decisions(
         Whether to accept a profile whose verdict is "not working".
     on_event : callable, optional
         Is called with the loop and every other message, and with None after each step. Without it, trouble that
-        does not stop decoding, such as a full disk, becomes a warning.
+        does not end decoding, such as a full disk or a wrong sampling rate, becomes a warning.
 
     Yields
     ------
@@ -90,7 +91,7 @@ def decisions(
     spec = SourceSpec(stream, channels, rename=rename_channels)
     folder = None if record_folder is None else Path(record_folder)
     request = StartControl(profile_from(profile), outputs or OutputSettings(), folder, insist, challenge=False)
-    return run_control(spec, request, seconds, on_event or _warn)
+    return run_control(spec, request, seconds, on_event or _Warner())
 
 
 def profile_from(profile: Profile | str | os.PathLike[str]) -> Profile:
@@ -142,6 +143,21 @@ def _connected_loop(
             time.sleep(_RETRY_S)
 
 
-def _warn(loop: LiveLoop, message: Message | None) -> None:
-    if isinstance(message, BciError):
-        warnings.warn(str(message), RuntimeWarning, stacklevel=3)
+class _Warner:
+    """Warns of trouble that does not end decoding, once for each cause."""
+
+    def __init__(self) -> None:
+        self._told: set[str] = set()
+
+    def __call__(self, loop: LiveLoop, message: Message | None) -> None:
+        if isinstance(message, BciError):
+            self._warn(str(message))
+        elif isinstance(message, Status) and message.link is Link.LIVE and loop.source:
+            self._warn(loop.source.health().fault)
+
+    def _warn(self, sentence: str) -> None:
+        # A fault's sentence quotes figures that keep changing.
+        cause = re.sub(r"[\d.,]+", "", sentence)
+        if cause and cause not in self._told:
+            self._told.add(cause)
+            warnings.warn(sentence, RuntimeWarning, stacklevel=4)

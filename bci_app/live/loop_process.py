@@ -82,7 +82,10 @@ def _last_words(reason: str) -> list[Message]:
 
 
 def _serve(spec: SourceSpec, requests: Connection, batches: "multiprocessing.Queue[list[Message]]") -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl+C means
+    # The parent decides what the terminal's signals mean. If it ends, so does this loop, in good order.
+    for name in ("SIGINT", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
     threadpool_limits(1)
     try:
         with record_crashes(), watch_threads(lambda sentence: batches.put([BciError(sentence)])):

@@ -1,4 +1,5 @@
 import json
+import sys
 from dataclasses import replace
 
 import pytest
@@ -101,3 +102,15 @@ def test_a_few_added_trials_overturn_no_verdict(profile):
     assert store.current_path() == kept
     with pytest.raises(ProfileError, match="not working"):
         check_works(bci_app.calibrate(few, base=failed_profile()))
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows locks open files")
+def test_a_person_who_is_being_recorded_loses_nothing_to_a_deletion_that_cannot_finish(user):
+    store = UserStore(user)
+    recorder = Recorder(store.recordings, "control", SourceInfo("", ("C3",), 250))
+    with pytest.raises(ProfileError, match="Nothing was deleted"):
+        store.delete()
+    assert store.load().verdict == "works"
+    recorder.close()
+    store.delete()
+    assert users() == []

@@ -35,3 +35,10 @@ def test_an_unexpected_error_names_the_log(monkeypatch, capsys):
     assert main(["profiles"]) == 1
     assert capsys.readouterr().err.endswith(f"(ZeroDivisionError); the details are in {log_path()}.\n")
     assert "profiles.py" in log_path().read_text()
+
+
+def test_a_reader_that_has_gone_leaves_no_traceback():
+    command = [sys.executable, "-m", "bci_app", "--version"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
