@@ -22,6 +22,8 @@ _LONGEST_BRIDGE_S = 0.025
 _EXACT_PERIODS = 0.15
 # Stamps are exact within a push in any case, so they must have been so for several pushes.
 _EXACT_FOR_S = 4
+# At the very start, a few stamps can look exact by chance.
+_FIRST_TRUSTED_S = 0.2
 
 
 class GapFinder:
@@ -118,6 +120,7 @@ class Bridge:
         inexact_so_far = np.cumsum(~((np.abs(periods - whole) < _EXACT_PERIODS) & (whole >= 1)))
         earlier = np.maximum(np.arange(len(joined)) - memory, 0)
         trusted = inexact_so_far == inexact_so_far[earlier]
+        trusted[: round(_FIRST_TRUSTED_S * self._rate_hz)] = False
         return np.where(short_losses & trusted, whole - 1, 0).astype(np.intp)[known:]
 
 
