@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bci_app.acquisition.arrivals import ArrivalLog
 from bci_app.acquisition.chunks import Chunk, Marker, Samples
-from bci_app.acquisition.health import ArrivalLog, Health
+from bci_app.acquisition.health import Health
 from bci_app.acquisition.lsl.rate_check import JITTER_S, RateCheck, rate_fault
 from bci_app.acquisition.lsl.stamps import Bridge, GapFinder, nearest
 from bci_app.acquisition.ring import Ring
