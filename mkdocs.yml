@@ -26,11 +26,13 @@ theme:
 nav:
   - Start: index.md
   - Using it:
+      - install.md
       - first-calibration.md
       - window.md
       - headsets.md
       - files.md
       - control.md
+      - outputs.md
       - talk.md
       - replay.md
       - privacy.md
