@@ -160,6 +160,16 @@ class Tour:
         self.shoot("result-switch")
         self.visit("Control", "control-switch")
 
+    def search(self):
+        screen = self.window.calibrate_screen
+        self.window.go_to("Calibrate")
+        screen.result.again_button.click()
+        screen.setup.search_button.click()
+        self.until(lambda: screen.calibration.trials_done >= 12)
+        self.shoot("calibrate-search")
+        self.until(lambda: not screen.busy)
+        self.shoot("result-search")
+
     def fail_to_calibrate(self):
         screen = self.window.calibrate_screen
         self.window.session.connect(SourceSpec(speed=SPEED, skill=0))
@@ -187,6 +197,7 @@ def main(folder, dark, everything):
         tour.replay()
         if everything:
             tour.calibrate_a_switch()
+            tour.search()
             tour.fail_to_calibrate()
         tour.visit("Profiles", "profiles")
     tour.window.close()

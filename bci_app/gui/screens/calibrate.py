@@ -9,7 +9,8 @@ from bci_app.gui.screens.calibration_result import CalibrationResult
 from bci_app.gui.screens.calibration_run import CalibrationRun
 from bci_app.gui.screens.calibration_setup import CalibrationSetup
 from bci_app.gui.screens.screen import Screen
-from bci_app.live.guided_calibration import LiveCalibration, Phase, Plan
+from bci_app.live.calibration_plan import Plan
+from bci_app.live.guided_calibration import LiveCalibration, Phase
 from bci_app.live.next_steps import Action, NextStep
 from bci_app.live.session import Session
 

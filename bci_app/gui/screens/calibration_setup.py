@@ -12,7 +12,7 @@ from bci_app.gui.active_profile import SIMULATED_USER
 from bci_app.gui.sound import play_tone
 from bci_app.gui.widgets.controls import button, card, checkbox, choice, column, label, row, say, scrolling, text_field
 from bci_app.gui.widgets.drawing import titled
-from bci_app.live.guided_calibration import DEFAULT_CLASSES, Plan
+from bci_app.live.calibration_plan import DEFAULT_CLASSES, Plan
 from bci_app.live.messages import Link, Status
 
 _LESSON = {

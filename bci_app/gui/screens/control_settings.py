@@ -5,6 +5,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from bci_app.calibration.profiles.profile import Profile
+from bci_app.calibration.profiles.standing import standing_verdict
 from bci_app.calibration.thresholds import DEFAULT_FALSE_PER_MINUTE
 from bci_app.calibration.verdict import Verdict
 from bci_app.errors import ProfileError
@@ -71,7 +72,7 @@ class ControlSettings(QWidget):
         """Start again from a profile's own keys and sensitivity. Insisting on one profile says nothing of the next."""
         self._profile = profile
         self.insist.setChecked(False)
-        self.insist.setVisible(profile is not None and profile.verdict is Verdict.NOT_WORKING)
+        self.insist.setVisible(profile is not None and standing_verdict(profile) is Verdict.NOT_WORKING)
         self.outputs.show_tasks(profile.paradigm.tasks if profile else ())
         self._set_rate(profile.thresholds.false_per_minute if profile else DEFAULT_FALSE_PER_MINUTE)
 

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from bci_app.calibration.profiles.standing import standing_verdict
 from bci_app.calibration.verdict import Verdict
 from bci_app.gui.active_profile import ActiveProfile, calibrated_users
 from bci_app.gui.widgets.controls import choice, column, label, say
@@ -49,4 +50,5 @@ class ProfileChooser(QWidget):
             return
         paradigm = profile.paradigm
         say(self.about, "   ".join(titled(paradigm.task(name)) for name in paradigm.labels))
-        say(self.warning, "" if profile.verdict is Verdict.WORKS else f"Its verdict was: {profile.verdict}.")
+        verdict = standing_verdict(profile)
+        say(self.warning, "" if verdict is Verdict.WORKS else f"Its verdict was: {verdict}.")

@@ -7,7 +7,7 @@ from bci_app.calibration.profiles.store import UserStore, users
 from bci_app.calibration.protocol import StepKind
 from bci_app.calibration.trial_log import Sitting
 from bci_app.gui.screens import calibration_run
-from bci_app.live.guided_calibration import Plan
+from bci_app.live.calibration_plan import Plan
 
 
 def test_a_first_calibration_from_start_up_to_its_result(window, qtbot, wait, click, put_on_headset, monkeypatch):
@@ -66,10 +66,11 @@ def test_a_barely_started_switch_of_ones_own_is_set_aside_and_says_so(simulated_
     assert screen.calibration.paradigm.labels == ("singing", "rest")
 
 
-def test_closing_in_mid_calibration_keeps_the_trials(window, wait, click):
+def test_closing_in_mid_search_keeps_the_trials(window, wait, click):
     screen = window.calibrate_screen
     window.go_to("Calibrate")
-    click(screen.setup.start_button)
+    click(screen.setup.search_button)
+    assert screen.calibration.paradigm.classes == ("left_hand", "right_hand", "feet")
     wait(lambda: screen.calibration.trials_done >= 3)
     window.close()
     assert len(UserStore("simulated").load().trials) >= 2

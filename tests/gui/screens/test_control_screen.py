@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 from PySide6.QtCore import Qt
 
-from bci_app.calibration.profiles.profile import Profile
-from bci_app.calibration.verdict import Verdict
+from bci_app.calibration.profiles.store import UserStore
+from bci_app.calibration.trial_log import Sitting
 
 
 def test_keys_steer_the_simulated_person_and_the_bars_explain_each_command(
@@ -41,8 +43,9 @@ def test_a_real_persons_profile_waits_for_their_headset(user, window, click, put
     wait(lambda: screen.busy)
 
 
-def test_a_profile_that_is_not_working_needs_insisting_on(simulated_profile, window, wait, click, monkeypatch):
-    monkeypatch.setattr(Profile, "verdict", Verdict.NOT_WORKING)
+def test_a_profile_that_is_not_working_needs_insisting_on(simulated_profile, window, wait, click):
+    muscle = Sitting(simulated_profile.created, replace(simulated_profile.assessment, muscle=True))
+    UserStore("simulated").save(replace(simulated_profile, sittings=(muscle,)))
     screen = window.control_screen
     window.go_to("Control")
     window.tick()
