@@ -1,4 +1,4 @@
-"""bci-app ask"""
+"""The ask command: put a question, and print the answer."""
 
 from argparse import Namespace
 

@@ -104,14 +104,22 @@ def ask(
         A profile, the name of a user, or a `Path` to a profile's file.
     stream : str, optional
         The stream's name or source ID. Without it the simulated person answers, given their own profile.
-    confidence, prior, max_rounds, seed
-        As in `Chooser`.
+    confidence : float, default 0.95
+        How sure the answer must be.
+    prior : sequence or mapping of float, optional
+        How likely each option is beforehand.
+    max_rounds : int, optional
+        When to give up, as in `Chooser`.
     look_s : float, default 2
         The seconds to find one's option before each round.
-    channels, rename_channels : str or sequence of str, optional
-        As in `decisions`.
+    channels : str or sequence of str, optional
+        Selects among labelled channels, or names unlabelled ones.
+    rename_channels : str or sequence of str, optional
+        Names the channels in order, overriding the stream's own labels.
     want : option, optional
         What the simulated person is to answer. Without it they rest.
+    seed : int, optional
+        Makes the dealing repeatable. Leave it out with a real person.
     insist : bool
         Whether to accept a profile whose verdict is "not working".
     on_cue : callable, optional

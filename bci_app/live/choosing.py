@@ -160,6 +160,9 @@ class Choosing(Decoding):
 
     def decoded(self, frames: Frames, decisions: list[Decision]) -> None:
         """Move the round on, and count it if it has ended."""
+        if self.chooser is None:
+            # No round may end while nothing is on offer, or the decoder's lean would be learnt from rest.
+            self._rounds.restart(LONGEST_LOOK_S)
         believed = self._rounds.push(frames, decisions)
         if believed is not None and (chooser := self.chooser):
             chooser.weigh(believed)

@@ -8,6 +8,7 @@ import numpy as np
 from bci_app.acquisition.chunks import Samples
 from bci_app.calibration.evidence import probabilities
 from bci_app.calibration.profiles.profile import Profile
+from bci_app.calibration.trials import Lean
 from bci_app.control.choosing_trust import Trust
 from bci_app.control.controller import Decision
 from bci_app.models.stream.frames import Frames
@@ -35,10 +36,10 @@ class Phase(StrEnum):
 
 
 class Imagery:
-    """The evidence of one round, gathered frame by frame until it is clear or the time is up.
+    """Gathers each round's evidence, frame by frame, until it is clear or the time is up.
 
     The rule for ending never sees the groups. So it cannot favour an option, and an early end leaves the chooser's
-    promise about luck as it is.
+    promise about luck as it is. The same goes for the `Lean` that is followed from round to round, as in a replay.
 
     Parameters
     ----------
@@ -51,7 +52,12 @@ class Imagery:
         self._profile = profile
         self._trust = trust
         self._longest_s = profile.paradigm.timing.imagery_s
+        self._lean = Lean(profile.margin)
         self._logits: list[Samples] = []
+
+    def begin(self) -> None:
+        """Start a round, dropping any that did not end."""
+        self._logits = []
 
     def add(self, logits: Samples, elapsed_s: float) -> Samples | None:
         """Take the frame that ends `elapsed_s` after the cue.
@@ -66,11 +72,15 @@ class Imagery:
             self._logits.append(logits)
         if elapsed_s < _SHORTEST_IMAGERY_S and not is_time_up:
             return None
-        shares = probabilities(np.mean(self._logits, axis=0))
+        mean_logits = np.mean(self._logits, axis=0)
+        shares = probabilities(self._lean.corrected(mean_logits))
         # The probabilities are calibrated on whole trials, and the mean of a shorter stretch is noisier.
         temper = min(1.0, elapsed_s / self._longest_s) ** 0.5
         believed = self._trust(dict(zip(self._profile.paradigm.labels, shares**temper, strict=True)))
-        return believed if is_time_up or believed.max() >= _CLEAR_ENOUGH else None
+        if not is_time_up and believed.max() < _CLEAR_ENOUGH:
+            return None
+        self._lean.observe(mean_logits)
+        return believed
 
 
 class Rounds:
@@ -92,11 +102,9 @@ class Rounds:
     """
 
     def __init__(self, profile: Profile, look_s: float = DEFAULT_LOOK_S) -> None:
-        self._profile = profile
-        self._trust = Trust.of(profile)
         self._usual_look_s = look_s
         self._look_s = look_s
-        self._imagery = Imagery(profile, self._trust)
+        self._imagery = Imagery(profile, Trust.of(profile))
         self._began_s = 0.0
         self._now_s = 0.0
         self.phase = Phase.WAITING
@@ -138,7 +146,7 @@ class Rounds:
         elif self.phase is Phase.WAITING or any(decision.signal != "ok" for decision in decisions):
             self._begin(Phase.LOOKING)
         elif self.phase is Phase.LOOKING and self.time_left == 0:
-            self._imagery = Imagery(self._profile, self._trust)
+            self._imagery.begin()
             self._begin(Phase.IMAGINING)
         elif self.phase is Phase.IMAGINING:
             for logits, decision in zip(frames.logits[-len(decisions) :], decisions, strict=True):

@@ -43,7 +43,9 @@ class Person:
 
     def add(self, profile, recording, cues):
         """Decode a recording without a break, and cut a round out at each (onset in seconds, label)."""
-        trust = Trust.of(profile)
+        # Live, a person either follows the rounds or rests through them, so each has its own lean.
+        trying = Imagery(profile, Trust.of(profile))
+        resting = Imagery(profile, Trust.of(profile))
         decoder = Decoder(profile, recording.info.rate_hz)
         controller = Controller(profile)
         steps = []
@@ -54,15 +56,16 @@ class Person:
         times_s = [decision.time_s for _, decision in steps]
         for onset_s, label in cues:
             # The first decision of a recording comes after 2 s, too late for a trial at its very start.
-            if onset_s >= times_s[0] and (
-                found := _round(profile, trust, steps[np.searchsorted(times_s, onset_s) :], onset_s)
-            ):
+            if onset_s < times_s[0]:
+                continue
+            imagery = trying if label in profile.paradigm.labels else resting
+            first = np.searchsorted(times_s, onset_s)
+            if found := _round(imagery, profile.paradigm.timing.imagery_s, steps[first:], onset_s):
                 self.rounds.setdefault(label, []).append(found)
 
 
-def _round(profile, trust, steps, onset_s):
-    imagery = Imagery(profile, trust)
-    longest_s = profile.paradigm.timing.imagery_s
+def _round(imagery, longest_s, steps, onset_s):
+    imagery.begin()
     for logits, decision in steps:
         elapsed_s = decision.time_s - onset_s
         # Live, no round would start while settling. Here the first trial of each run would be lost to it.

@@ -4,8 +4,10 @@ from dataclasses import replace
 import pytest
 from support.desktop import key_window, virtual_desktop
 from support.live import troubled_session
+from support.signals import simulated_raw
 from support.streams import until
 
+import bci_app
 from bci_app.acquisition.chunks import Chunk
 from bci_app.acquisition.health import Health
 from bci_app.calibration.profiles.store import UserStore
@@ -161,3 +163,15 @@ def test_the_typist_corrects_its_own_text_and_nobody_elses():
     typist.lose_place()
     typist.follow("")
     assert editor.text == "Dear Sir, I\nok"
+
+
+@pytest.mark.parametrize("classes", [["right_hand"], ["left_hand", "right_hand", "feet"]], ids=["switch", "three"])
+def test_other_paradigms_wake_talk_and_answer_but_not_by_resting(classes, tmp_path):
+    made = bci_app.calibrate(simulated_raw(12, seed=1, skill=1, classes=classes), classes=classes)
+    session = troubled_session()
+    settings = ChoiceSettings(look_s=1.0, max_rounds=15, seed=0)
+    session.send(StartTalking(replace(made, simulated=True), tmp_path, settings))
+    session.send(AskQuestion())
+    session.run_until(lambda: session.status.asleep, most_polls=3000)
+    assert state(session).said == ""
+    assert say(session, "yes") == "Yes"

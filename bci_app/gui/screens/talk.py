@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 
 from bci_app.calibration.profiles.profile import Profile
+from bci_app.calibration.profiles.standing import standing_verdict
 from bci_app.calibration.verdict import Verdict
 from bci_app.control.outputs.settings import OutputSettings
 from bci_app.gui.active_profile import ActiveProfile
@@ -178,7 +179,7 @@ class TalkScreen(Screen):
     def _show_controls(self) -> None:
         profile = self._profile
         status = self._session.status
-        is_failed = profile is not None and profile.verdict is Verdict.NOT_WORKING
+        is_failed = profile is not None and standing_verdict(profile) is Verdict.NOT_WORKING
         is_usable = profile is not None and (self.insist.isChecked() or not is_failed)
         can_start = is_usable and status.link is Link.LIVE and not self._session.in_use
         self.people.tick()
