@@ -54,7 +54,8 @@ def map_plot(result: ReplayResult) -> str:
     for label in sorted({trial.label for trial in result.trials}, key=str):
         task = result.profile.paradigm.task(label or "unknown")
         x, y = np.transpose([trial.point for trial in result.trials if trial.label == label])
-        axes.scatter(x, y, size, color=task.colour, marker=task.marker, label=_literal(task.title))
+        marker = task.marker if label in result.profile.paradigm.labels else "x"
+        axes.scatter(x, y, size, color=task.colour, marker=marker, label=_literal(task.title))
     _legend(axes, columns=3)
     return _embedded(axes)
 

@@ -17,6 +17,8 @@ from bci_app.offline.replay_result import Timeline
 STRIP_S = 60
 # A decision averages two seconds, so a curve through every fourth loses nothing that the eye could see.
 _THINNING = 4
+# For a cue whose class is unknown, or not the profile's. It must not look like rest.
+_UNSCORED_COLOUR = "#FFFFFF"
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,8 @@ def _cue_bands(timeline: Timeline, paradigm: Paradigm) -> list[Band]:
     for span in _trial_spans(timeline, paradigm):
         trial = trials.get((span.onset_s, span.label))
         task = paradigm.task(span.label)
+        if span.label not in paradigm.labels:
+            task = replace(task, symbol="?", colour=_UNSCORED_COLOUR)
         text = f"{task.title} at {span.onset_s:.1f} s"
         is_right = None
         if trial:
