@@ -1,4 +1,4 @@
-"""bci-app evaluate"""
+"""`bci-app evaluate`: score many people, and compare ways of training."""
 
 import json
 from argparse import Namespace

@@ -1,4 +1,4 @@
-"""bci-app export"""
+"""`bci-app export`: write a decoder as ONNX."""
 
 from argparse import Namespace
 

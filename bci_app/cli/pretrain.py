@@ -1,4 +1,4 @@
-"""bci-app pretrain"""
+"""`bci-app pretrain`: train a base model."""
 
 from argparse import Namespace
 

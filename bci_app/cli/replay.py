@@ -1,4 +1,4 @@
-"""bci-app replay"""
+"""`bci-app replay`: score recordings."""
 
 from argparse import Namespace
 from pathlib import Path

@@ -51,7 +51,7 @@ def test_each_protocol(protocol, trials, graz, evaluate, tmp_path):
 
 
 def test_it_resumes_and_redoes_only_what_is_missing(graz, evaluate, tmp_path):
-    options = graz, "--protocol", "across", "--norm", "hn,bn", "--batch-size", 4, "--trials", 4
+    options = graz, "--protocol", "across", "--norm", "hn,bn", "--batch-size", 4, "--classes", "left,right"
     first = evaluate(*options)
     lost, *kept = (tmp_path / "out" / "parts").glob("*.json")
     lost.unlink()
@@ -61,7 +61,9 @@ def test_it_resumes_and_redoes_only_what_is_missing(graz, evaluate, tmp_path):
 
 
 def test_the_papers_three_tables(graz, evaluate):
-    summary = evaluate(graz, "--protocol", "paper", "--epochs", 2, "--trials", 4, "--montage", "motor-3")["summary"]
+    summary = evaluate(graz, "--protocol", "paper", "--epochs", 2, "--classes", "left,right", "--montage", "motor-3")[
+        "summary"
+    ]
     paper = [row for row in summary if row["recipe"] == "paper"]
     assert [(row["paper_table"], row["norm"], row["batch_size"], row["paper_on_2a"]) for row in paper[1::2]] == [
         ("Table 5", "hn", 60, 0.731),
