@@ -20,7 +20,7 @@ _LESSON = {
         "Squeeze your hand twice, if you can. Now recall that feeling in the muscles, without moving."
     ),
     "2  If you cannot move, try to": (
-        "Really attempt the movement, even though nothing moves. That often works better than imagining it. "
+        "Really attempt the movement, even though nothing moves. That gives the same kind of signal. "
         "Do it the same way every time."
     ),
     "3  Keep it going": (
