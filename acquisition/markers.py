@@ -24,7 +24,6 @@ IGNORED = "ignored"
 NOTE_PREFIX = "bci-app:"
 
 CLASSES = MOVEMENTS
-IMAGERY_S = 4.0
 
 Events = Mapping[str, str]
 
@@ -151,15 +150,6 @@ def parse_classes(names: str | Iterable[str]) -> tuple[str, ...]:
     movements = [name for name in MOVEMENTS if name in by_key]
     own = [name for name in by_key.values() if name not in MOVEMENTS]
     return (*movements, *own)
-
-
-def ordered_classes(names: Iterable[str]) -> tuple[str, ...]:
-    wanted = {class_name(name) for name in names}
-    return tuple(name for name in CLASSES if name in wanted)
-
-
-def spoken(name: str) -> str:
-    return name.replace("_", " ")
 
 
 def class_in_words(name: str) -> str:

@@ -1,4 +1,4 @@
-"""bci-app info"""
+"""The command `bci-app info`."""
 
 from argparse import Namespace
 from dataclasses import asdict

@@ -78,8 +78,8 @@ def test_labels_and_eog_change_no_prediction(folder, days, graz_profile, tmp_pat
     blind = bci_app.replay(tmp_path / "A04E.gdf", graz_profile)
     np.testing.assert_array_equal(shares(blind.trials), shares(labelled.trials))
     assert blind.accuracy is None
-    assert "--labels" in blind.summary()[0]
-    assert [line.partition(":")[0] for line in labelled.summary()] == [
+    assert any("--labels" in note for note in blind.notes)
+    assert [line.partition(":")[0] for line in labelled.summary()[:3]] == [
         "All trials",
         "Artefact-free trials",
         "Kappa over time, artefact-free trials",
