@@ -129,7 +129,7 @@ class ReplayScreen(Screen):
         if not (files := self._files):
             return
         profile = self._profile()
-        options = self._options | ({"classes": profile.classes} if profile else {})
+        options: dict[str, Any] = self._options | ({"classes": profile.classes} if profile else {})
 
         def work(progress: Callable[[float], None]) -> Playback | BciError:
             try:
