@@ -75,7 +75,7 @@ def _show_results(arguments: Namespace, results: pd.DataFrame) -> None:
     compared = leads(results)
     table = summary.astype({"batch_size": object}).replace({"batch_size": {0: ""}})
     lines = table.to_string(index=False, float_format="%.3f", na_rep="").splitlines()
-    lines += [f"{arm} leads {other} by, in points: {lead}" for arm, other, lead in compared]
+    lines += [f"{arm} against {other}, in points: {lead}" for arm, other, lead in compared]
     if "best_of_last_10_on_test" in summary:
         lines.append(
             "Accuracy is the final epoch's. The paper chose the best of the last 10 on the test set, which flatters."

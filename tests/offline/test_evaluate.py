@@ -61,9 +61,9 @@ def test_it_resumes_and_redoes_only_what_is_missing(graz, evaluate, tmp_path):
 
 
 def test_the_papers_three_tables(graz, evaluate):
-    summary = evaluate(graz, "--protocol", "paper", "--epochs", 2, "--classes", "left,right", "--montage", "motor-3")[
-        "summary"
-    ]
+    summary = evaluate(
+        graz, "--protocol", "paper", "--epochs", 2, "--trials", 4, "--classes", "left,right", "--montage", "motor-3"
+    )["summary"]
     paper = [row for row in summary if row["recipe"] == "paper"]
     assert [(row["paper_table"], row["norm"], row["batch_size"], row["paper_on_2a"]) for row in paper[1::2]] == [
         ("Table 5", "hn", 60, 0.731),
@@ -78,7 +78,7 @@ def test_peers_are_scored_beside_ours_with_paired_leads(graz, evaluate):
     output = evaluate(graz, "--protocol", "across", "--recipe", "default,tangent-space,csp")
     ours, tangent, csp = output["summary"]
     assert tangent["accuracy"] > 0.5 and csp["recipe"] == "csp"
-    assert output["leads"][0]["over"]["recipe"] == "default"
+    assert [lead["over"]["recipe"] for lead in output["leads"]] == ["default", "default"]
     assert output["leads"][0]["points"] == pytest.approx(100 * (tangent["accuracy"] - ours["accuracy"]))
 
 

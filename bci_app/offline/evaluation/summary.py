@@ -36,12 +36,12 @@ def summarise(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def leads(results: pd.DataFrame) -> list[tuple[Arm, Arm, Lead]]:
-    """Compare each arm with the first that has its protocol and batch size, or else the first of its protocol."""
+    """Compare each arm with the first network of its protocol and batch size, or else its protocol's first arm."""
     scores = {Arm(*key): each.droplevel(_ARM) for key, each in person_means(results, _ARM).groupby(_ARM, sort=False)}
     compared = []
     for i, arm in enumerate(scores):
         earlier = [other for other in list(scores)[:i] if other.protocol == arm.protocol]
-        alike = [other for other in earlier if other.batch_size == arm.batch_size]
+        alike = [other for other in earlier if other.norm and other.batch_size == arm.batch_size]
         if earlier:
             other = (alike or earlier)[0]
             compared.append((arm, other, Lead.of(scores[arm], scores[other])))
