@@ -1,7 +1,6 @@
 """Each person's folder: their profile, the ones before and beside it, and their recordings."""
 
 import re
-import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -29,7 +28,7 @@ _LOCK_PATIENCE_S = 10
 
 def users() -> list[str]:
     """Return everyone who has a profile or a recording."""
-    folders = (home() / "users").glob("[!.]*/")  # no person's folder starts with a dot
+    folders = (home() / "users").glob("*/")
     return sorted((unquote(folder.name) for folder in folders), key=str.casefold)
 
 
@@ -173,20 +172,19 @@ class UserStore:
         """Remove the person's folder with all that it holds."""
         if not self.folder.is_dir():
             self.current_path()
-        # Windows cannot delete a file that is open. It refuses this move too, before anything is lost.
-        doomed = self.folder.with_name(f".deleting-{secrets.token_hex(4)}")
         try:
-            self.folder.rename(doomed)
+            # Windows can neither delete nor rename a file that is open, so this finds one before anything is lost.
+            for path in self.folder.rglob("*"):
+                if path.is_file():
+                    path.replace(path)
         except OSError as error:
             raise ProfileError(
-                f"Nothing was deleted from {self.folder} ({error.strerror}); close any program that uses its files."
+                f"Nothing was deleted, because {path} is in use or protected; close it first."
             ) from error
         try:
-            shutil.rmtree(doomed)
+            shutil.rmtree(self.folder)
         except OSError as error:
-            raise ProfileError(
-                f"Some files could not be deleted, and are now in {doomed}: {error.strerror}."
-            ) from error
+            raise ProfileError(f"Cannot delete {self.folder}: {error.strerror}.") from error
 
     def _may_become_current(self, profile: Profile) -> bool:
         try:

@@ -105,12 +105,13 @@ def test_a_few_added_trials_overturn_no_verdict(profile):
 
 
 @pytest.mark.skipif(sys.platform != "win32", reason="only Windows locks open files")
-def test_a_person_who_is_being_recorded_loses_nothing_to_a_deletion_that_cannot_finish(user):
-    store = UserStore(user)
+def test_a_person_who_is_being_recorded_loses_nothing_to_a_deletion_that_cannot_finish():
+    store = UserStore("me")
+    store.interrupted.remember(Unfinished([], ["a.vhdr"], adding=False))
     recorder = Recorder(store.recordings, "control", SourceInfo("", ("C3",), 250))
     with pytest.raises(ProfileError, match="Nothing was deleted"):
         store.delete()
-    assert store.load().verdict == "works"
+    assert store.unfinished()
     recorder.close()
     store.delete()
     assert users() == []
