@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 # A slope multiplies the decoder's log-odds: 0 says that they mean nothing, and 1 that they are just right.
 _SLOPES = np.linspace(0.0, 3.0, 25)
-# Tuned on PhysioNet's odd-numbered people: wider lets 30 lucky trials make the decoder too bold.
-_SLOPE_SPREAD = 0.6
+# Tuned on PhysioNet's odd-numbered people: a profile is already calibrated, so a wider spread adds noise.
+_SLOPE_SPREAD = 0.3
 # The share of rounds in which someone misreads their cue or loses attention. It limits what one round can undo.
 _LAPSE_RATE = 0.03
 # People learn, so only their latest trials say how they are doing now.

@@ -16,7 +16,7 @@ from bci_app.models.stream.frames import Frames
 DEFAULT_LOOK_S = 2.0
 # Frames that end sooner after the cue hold the reaction to seeing it, and little imagery.
 _REACTION_S = 0.5
-# On PhysioNet's odd-numbered people, ending from 2 s on at 80% gave a fifth more bits a minute than whole trials did.
+# On PhysioNet's odd-numbered people, ending from 2 s on at 80% gave a tenth more bits a minute than whole trials did.
 _SHORTEST_IMAGERY_S = 2.0
 _CLEAR_ENOUGH = 0.8
 _OPTIONS_AT_A_GLANCE = 6
