@@ -51,8 +51,8 @@ def summarise(people):
         figures[f"{test}: ... within a minute each"] = (people[f"{test}: right within a minute"] >= 0.9).sum()
         figures[f"{test}: seconds, median person with 'works'"] = works[f"{test}: seconds"].median()
     for name in people.filter(regex="^(answered by luck|dozing|false wakes)"):
-        figures[f"{name}: mean"] = people[name].mean()
-        figures[f"{name}: worst person"] = people[name].max()
+        # One person has too few such events to show more than sampling noise.
+        figures[name] = people[name].mean()
     for name in people.filter(["rounds right", "characters a minute", "wake-up: seconds", "seconds until asleep"]):
         for statistic in ("median", "min", "max"):
             figures[f"{name}: {statistic} with 'works'"] = works[name].agg(statistic)

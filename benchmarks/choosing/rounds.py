@@ -22,6 +22,8 @@ _PHYSIONET_TRIALS = 30
 _GRAZ_TRIALS = 80
 # A decision every frame lands this near the end of a 4 s trial, and the next belongs to the trial after it.
 _LAST_FRAME_S = 0.07
+# Frames that end this soon after the cue reach back before it.
+_JOIN_S = 0.5
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,9 @@ class Person:
         for chunk in recording.chunks(profile.channels):
             frames = decoder.push(chunk)
             decisions = list(controller.decide(frames))
-            steps += zip(frames.logits[len(frames.logits) - len(decisions) :], decisions, strict=True)
-        times_s = [decision.time_s for _, decision in steps]
+            first = len(frames) - len(decisions)
+            steps += zip(frames.logits[first:], frames.faults[first:], decisions, strict=True)
+        times_s = [decision.time_s for _, _, decision in steps]
         for onset_s, label in cues:
             # The first decision of a recording comes after 2 s, too late for a trial at its very start.
             if onset_s < times_s[0]:
@@ -66,10 +69,10 @@ class Person:
 
 def _round(imagery, longest_s, steps, onset_s):
     imagery.begin()
-    for logits, decision in steps:
+    for logits, fault, decision in steps:
         elapsed_s = decision.time_s - onset_s
-        # Live, no round would start while settling. Here the first trial of each run would be lost to it.
-        if decision.signal not in ("ok", "settling"):
+        # Live, a fault before the cue would only delay the round. In a file of epochs, each join is such a fault.
+        if fault and elapsed_s > _JOIN_S:
             return Round(None, 0.0, elapsed_s)
         elapsed_s = longest_s if elapsed_s > longest_s - _LAST_FRAME_S else elapsed_s
         if (believed := imagery.add(logits, elapsed_s)) is not None:
