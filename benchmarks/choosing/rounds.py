@@ -22,8 +22,8 @@ _PHYSIONET_TRIALS = 30
 _GRAZ_TRIALS = 80
 # A decision every frame lands this near the end of a 4 s trial, and the next belongs to the trial after it.
 _LAST_FRAME_S = 0.07
-# Frames that end this soon after the cue reach back before it.
-_JOIN_S = 0.5
+# Frames that end this soon after the cue still feel what came before it.
+_JOIN_S = 0.6
 
 
 @dataclass(frozen=True)
