@@ -1,7 +1,7 @@
 """The cues of a calibration: what to show, and for how long."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 
@@ -89,16 +89,12 @@ class Protocol:
 
     def __init__(
         self,
-        paradigm: Paradigm | Sequence[str],
+        paradigm: Paradigm,
         trial_count: int | None = None,
         seed: int | None = None,
-        rest_s: float = 30.0,
         *,
         rest_trials: bool = True,
     ) -> None:
-        if not isinstance(paradigm, Paradigm):
-            paradigm = Paradigm.of(paradigm, Timing(free_rest_s=rest_s, closed_eyes_s=0))
-            rest_trials = False
         if not paradigm.classes:
             raise CalibrationError("Choose one or more classes to calibrate.")
         self.paradigm = paradigm

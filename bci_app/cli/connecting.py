@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from bci_app.acquisition.sources import SourceSpec
 from bci_app.cli.terminal import tell
 from bci_app.errors import BciError, StreamError
-from bci_app.live.messages import Link, Message, ModeEnded, Status
+from bci_app.live.messages import Link, Message, ModeEnded, Status, cause_of
 from bci_app.live.session import Session
 
 POLL_S = 0.02
@@ -52,6 +52,6 @@ class TroubleTeller:
                     tell(note)
 
     def _tell_once(self, reason: str) -> None:
-        if reason and reason != self._reason:
+        if reason and cause_of(reason) != cause_of(self._reason):
             tell(reason)
         self._reason = reason

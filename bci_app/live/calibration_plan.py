@@ -58,6 +58,12 @@ class Plan:
     seed: int | None = None
     false_per_minute: float = DEFAULT_FALSE_PER_MINUTE
 
+    def __post_init__(self) -> None:
+        if self.search and (self.adding or self.follow_markers):
+            raise CalibrationError("A search starts afresh and gives its own cues.")
+        if self.trial_count is not None and self.trial_count < 1:
+            raise CalibrationError(f"A live calibration needs one trial or more, not {self.trial_count}.")
+
     def paradigm(self, added_to: Profile | None) -> Paradigm:
         """Return what to cue. It has no classes if the stream's cues are to bring them."""
         if added_to:

@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 import time
 import warnings
 from collections import deque
@@ -18,7 +17,7 @@ from bci_app.control.outputs.settings import OutputSettings
 from bci_app.errors import BciError, StreamError, check_type
 from bci_app.live.controlling import StartControl
 from bci_app.live.loop import LiveLoop
-from bci_app.live.messages import Link, Message, Status
+from bci_app.live.messages import Link, Message, Status, cause_of
 
 _RETRY_S = 1.0
 
@@ -156,8 +155,7 @@ class _Warner:
             self._warn(loop.source.health().fault)
 
     def _warn(self, sentence: str) -> None:
-        # A fault's sentence quotes figures that keep changing.
-        cause = re.sub(r"[\d.,]+", "", sentence)
+        cause = cause_of(sentence)
         if cause and cause not in self._told:
             self._told.add(cause)
             warnings.warn(sentence, RuntimeWarning, stacklevel=4)

@@ -19,7 +19,6 @@ from bci_app.calibration.protocol import TRIALS_PER_CLASS, Protocol, Step, StepK
 from bci_app.calibration.training.recipe import Recipe
 from bci_app.errors import BciError, CalibrationError, RecordingError, StreamError
 from bci_app.live.calibrating import StartCalibration
-from bci_app.live.calibration_plan import DEFAULT_CLASSES as DEFAULT_CLASSES
 from bci_app.live.calibration_plan import Plan
 from bci_app.live.class_search import ClassSearch
 from bci_app.live.guards import check_pairing
@@ -81,8 +80,6 @@ class LiveCalibration:
         earlier = store.unfinished() if plan.resuming else None
         if plan.resuming:
             plan = plan.resumed(store)
-        if plan.search and (plan.adding or plan.follow_markers):
-            raise CalibrationError("A search starts afresh and gives its own cues.")
         self._start = store.load(plan.add_to) if plan.adding else starting_point(plan.base)
         if isinstance(self._start, Profile):
             check_pairing(self._start, info)

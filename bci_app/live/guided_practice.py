@@ -198,6 +198,8 @@ class LivePractice:
             self.error = explain(error, "The practice is recorded, but scoring it failed")
 
     def _conclude(self) -> PracticeSummary:
+        if self.training:
+            self.training.wait()
         tally = self.state.tally if self.state else Tally(len(self.paradigm.labels))
         level = self.state.level if self.state else self._level
         completed = self.state is not None and self.state.done
@@ -223,7 +225,6 @@ class LivePractice:
         return PracticeSummary(*figures, level, replaced, still_works, tuple(lines))
 
     def _keep_the_better(self, training: TrainingThread) -> tuple[bool, str]:
-        training.wait()
         if training.error or training.profile is None:
             return False, training.error or "No trial was clean enough to learn from, so your profile is unchanged."
         tuned = training.profile.with_false_rate(self._profile.thresholds.false_per_minute)

@@ -1,5 +1,6 @@
 """What the live loop can be asked, and what it tells. All of it can cross between processes."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -178,3 +179,8 @@ class WakeCue(Event):
 
 
 Message = Event | Chunk | Decision | BciError
+
+
+def cause_of(reason: str) -> str:
+    """Return a reason without its figures, which keep changing while the same trouble lasts."""
+    return re.sub(r"\d+", "", reason)

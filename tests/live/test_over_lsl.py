@@ -7,6 +7,7 @@ from itertools import islice
 
 import mne
 import numpy as np
+import pylsl
 import pytest
 from mne_lsl.player import PlayerLSL
 from support.signals import microvolts, performed
@@ -18,6 +19,7 @@ from bci_app.acquisition.sources import SourceSpec
 from bci_app.calibration.profiles.store import UserStore
 from bci_app.calibration.protocol import Step
 from bci_app.control.controller import Decision
+from bci_app.live.calibrating import StartCalibration
 from bci_app.live.controlling import StartControl
 from bci_app.live.loop import LiveLoop
 from bci_app.live.messages import Link
@@ -144,3 +146,21 @@ def test_clock_jumps_are_survived(holding, profile, jump_s):
         loop.run_until_commanding()
     loop.close()
     assert {decision.command for decision in loop.decisions if decision.time_s > jumped_s} <= {"left_hand", None}
+
+
+def test_a_streams_own_markers_are_no_cues_while_the_program_gives_its_own(holding, profile, tmp_path):
+    name = unique_name()
+    outlet = pylsl.StreamOutlet(pylsl.StreamInfo(f"{name}-markers", "Markers", 1, 0, "string", name))
+    told = []
+
+    def texts():
+        return [marker.text for chunk in told if isinstance(chunk, Chunk) for marker in chunk.markers]
+
+    with Amplifier(*holding, name=name, speed=1) as amplifier:
+        loop = LiveLoop(SourceSpec(amplifier.name, markers=f"{name}-markers"), told.append)
+        loop.handle(StartCalibration(tmp_path, profile.paradigm))
+        loop.mark("left_hand")
+        outlet.push_sample(["right_hand"])
+        until(lambda: len(texts()) == 2, step=loop.step)
+        loop.close()
+    assert sorted(texts()) == ["bci-app:stream-marker right_hand", "left_hand"]
