@@ -17,12 +17,17 @@ from bci_app.live.live_decoder import LiveDecoder
 from .speed.inputs import profile_for, simulated
 from .speed.latency import in_window, measure
 
-_LOOP_S, _CHUNK_S = 240, 0.48  # a loop holds a whole number of alignment blocks, so every loop should decode alike
+# A loop holds a whole number of alignment blocks, so every loop should decode alike.
+_LOOP_S = 240
+_CHUNK_S = 0.48
 
 
 def over_lsl(minutes):
+    """Print whether samples are lost, and whether delay or memory grows, with the window open."""
     result = measure(in_window(60 * minutes), 64, 1000.0, 60 * minutes)
-    first, last = (np.percentile(part, [50, 99]) for part in np.array_split(result.delays_ms, 5)[::4])
+    fifths = np.array_split(result.delays_ms, 5)
+    first = np.percentile(fifths[0], [50, 99])
+    last = np.percentile(fifths[-1], [50, 99])
     print(f"Over LSL for {minutes:g} minutes: {result.sent} samples sent, {result.report['samples']} received.")
     print(
         f"  Delay, median and 99th percentile: {first.round(2)} ms in the first fifth, {last.round(2)} ms in the last."
@@ -32,10 +37,13 @@ def over_lsl(minutes):
 
 
 def at_full_speed(hours):
+    """Print whether the same signal costs and decodes the same after hours as at the start."""
     raw = simulated(34, 64, 1000.0)
     loop = np.ascontiguousarray(raw.get_data(units="uV").T[: _LOOP_S * 1000] + 50_000, np.float32)
     control = LiveDecoder(profile_for(64), SourceInfo("soak", tuple(raw.ch_names), 1000.0))
-    kept, loops, count = [], round(hours * 3600 / _LOOP_S), 0
+    loops = round(hours * 3600 / _LOOP_S)
+    kept = []
+    count = 0
     for number in range(loops):
         started = time.process_time()
         decisions = [d for piece in np.split(loop, round(_LOOP_S / _CHUNK_S)) for d in control.push(Chunk(piece))[1]]

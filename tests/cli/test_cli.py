@@ -46,7 +46,7 @@ def test_calibrate_then_replay(training, recording, tmp_path, cli):
     result = json.loads(cli("replay", recording, "--user", "me", "--json"))
     assert result["accuracy"] == bci_app.replay(recording, made["path"]).accuracy
     assert set(result["trials"][0]) >= {"onset_s", "label", "predicted", "probabilities"}
-    assert "score too high" in cli("replay", path, "--user", "me")
+    assert "calibrated on 12 of these trials" in cli("replay", path, "--user", "me")
     assert json.loads(cli("replay", path, "--split", "--json"))["all_trials"]["count"] == 10
 
 
@@ -82,10 +82,8 @@ def test_names_and_markers_stay_text_in_exports(user, later, tmp_path, cli):
         "--csv",
         tmp_path / "t.csv",
     )
-    page, rows = (
-        (tmp_path / "r.html").read_text(encoding="utf-8"),
-        list(csv.DictReader((tmp_path / "t.csv").read_text().splitlines())),
-    )
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    rows = list(csv.DictReader((tmp_path / "t.csv").read_text().splitlines()))
     assert "<script" not in page and "=1+1&amp;lt;b" in page and "http" not in page.replace("http-equiv", "")
     assert page.count("data:image/png") == 3 and "braindecode" in page
     assert len(rows) == 12 and rows[0]["recording"].startswith("'=1+1")

@@ -98,3 +98,16 @@ def test_the_simulated_person_cannot_calibrate_under_a_real_persons_name(session
     with pytest.raises(BciError, match="'me' is a real person"):
         LiveCalibration(session, UserStore(user), Plan())
     assert not UserStore(user).recordings.exists()
+
+
+def test_a_streams_cues_bring_their_classes(session):
+    calibration = LiveCalibration(session, UserStore("me"), Plan(follow_markers=True, trial_count=4))
+    for label in ("rest", "rest", "feet", "rest", "tongue", "rest", "feet", "rest", "tongue", "rest"):
+        session.loop.source.mark(label, 0)
+        end = session.sample_count + 4 * 250
+        guide(session, calibration, lambda end=end: session.sample_count >= end)
+        if calibration.paradigm.classes == ("feet",):
+            assert calibration.feedback is None
+    guide(session, calibration)
+    assert calibration.error == ""
+    assert labels(calibration.profile) == ["feet", "tongue", "feet", "tongue"]

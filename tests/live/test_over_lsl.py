@@ -37,23 +37,27 @@ def played(raw, name, chunk_size, speed, **options):
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_physionet_through_mne_lsl_is_calibrated_on_then_decoded_as_replay_does(data, cli):
-    name, events = unique_name(), "T1=left_hand,T2=right_hand"
+    name = unique_name()
+    events = "T1=left_hand,T2=right_hand"
     first, second = (mne.io.read_raw(data / "eegmmidb" / f"S007R{run}.edf", preload=True) for run in ("04", "08"))
     with played(first.crop(0, 124.4), name, 16, speed=12):
         made = json.loads(
             cli("calibrate", "--user", "me", "--stream", name, "--events", events, "--trials", 12, "--json")
         )
     assert made["count"] >= 12 and made["accuracy"] >= 0.75 and len(made["channels"]) == 64
-    profile, recorded = UserStore("me").load(), next(UserStore("me").recordings.glob("*.vhdr"))
+    profile = UserStore("me").load()
+    (recorded,) = UserStore("me").recorded()
     assert [t.label for t in bci_app.replay(recorded, profile).trials][:12] == [t.label for t in profile.trials][:12]
 
     for chunk_size, encoding in ((3, "one-hot"), (57, "string")):
-        chunks, name = [], unique_name()
+        chunks = []
+        name = unique_name()
         with played(second, name, chunk_size, speed=15, annotations_encoding=encoding):
             keep = lambda _, event, chunks=chunks: isinstance(event, Chunk) and chunks.append(event)  # noqa: E731
             with closing(bci_app.decisions(profile, name, on_event=keep)) as stream:
                 live = list(islice(stream, 250))
-        received, file = np.concatenate([chunk.samples for chunk in chunks]), microvolts(second)
+        received = np.concatenate([chunk.samples for chunk in chunks])
+        file = microvolts(second)
         start = int(np.abs(file - received[0]).sum(axis=1).argmin())
         same_samples = second.copy().crop(start / 160, (start + len(received) - 1) / 160)
         replayed = bci_app.replay(same_samples, profile).timelines[0].decisions
