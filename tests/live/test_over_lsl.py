@@ -47,7 +47,8 @@ def test_physionet_through_mne_lsl_is_calibrated_on_then_decoded_as_replay_does(
     assert made["count"] >= 12 and made["accuracy"] >= 0.75 and len(made["channels"]) == 64
     profile = UserStore("me").load()
     (recorded,) = UserStore("me").recorded()
-    assert [t.label for t in bci_app.replay(recorded, profile).trials][:12] == [t.label for t in profile.trials][:12]
+    cued = {round(trial.onset_s, 2): trial.label for trial in bci_app.replay(recorded, profile).trials}
+    assert {round(trial.onset_s, 2): trial.label for trial in profile.trials}.items() <= cued.items()
 
     for chunk_size, encoding in ((3, "one-hot"), (57, "string")):
         chunks = []
