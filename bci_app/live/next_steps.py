@@ -45,9 +45,9 @@ class NextStep:
 
 _CONTROL = NextStep(Action.CONTROL, "Next: control", "The profile is ready to use.")
 _TRY_CONTROL = NextStep(Action.CONTROL, "Try it anyway", "It may be enough for answers, which add up several trials.")
-_PRACTISE = NextStep(Action.PRACTISE, "Practise", "With feedback, you and the decoder both learn.")
+_PRACTISE = NextStep(Action.PRACTISE, "Practise", "Practise, so that you and the decoder both learn.")
 _PRACTISE_FOR_DAYS = NextStep(
-    Action.PRACTISE, "Practise", "Some people gain control only after several days of practice with feedback."
+    Action.PRACTISE, "Practise", "Practise: some people gain control only after several days of feedback."
 )
 
 
@@ -77,13 +77,17 @@ def next_steps(profile: Profile, plan: Plan | None = None, path: Path | None = N
     steps = []
     if undecided and is_incomplete:
         adding = replace(afresh, classes=(), adding=True, add_to=path, search=False)
-        steps.append(NextStep(Action.ADD_TRIALS, "Add more trials", "It stopped before it could tell.", adding))
+        steps.append(
+            NextStep(Action.ADD_TRIALS, "Add more trials", "Add trials, as these are too few to tell.", adding)
+        )
     # Swapped sides are the one finding that the decoder makes up for.
     if any(finding.kind is not FindingKind.SWAPPED for finding in profile.findings):
         repeat = replace(afresh, classes=plan.classes if plan.search else profile.classes)
-        steps.append(NextStep(Action.FIX_AND_REPEAT, "Calibrate again", "See to what it found, then repeat.", repeat))
+        steps.append(
+            NextStep(Action.FIX_AND_REPEAT, "Calibrate again", "Follow the advice above, then repeat.", repeat)
+        )
     if not plan.search:
-        text = "Another pair of movements, or one movement against rest, works for many people."
+        text = "Search for another pair of movements, or one movement against rest, that suits you better."
         search = replace(afresh, classes=(), follow_markers=False, search=True)
         steps.append(NextStep(Action.SEARCH, "Find what works for me", text, search))
     steps.append(_PRACTISE_FOR_DAYS)
