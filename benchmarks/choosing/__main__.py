@@ -71,7 +71,7 @@ def main():
     options = parser.parse_args()
     paradigm = "switch" if options.switch else "left against right"
     name = "choosing-switch" if options.switch else "choosing"
-    everyone = [("odd" if number % 2 else "even", number) for number in data.people()]
+    everyone = [("odd" if number % 2 else "even", number) for number in rounds.physionet_people()]
     # 2b has no rest, so it cannot work a switch.
     everyone += [("2b", number) for number in data.GRAZ_PEOPLE if not options.switch]
     version = stamp()

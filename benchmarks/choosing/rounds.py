@@ -84,6 +84,11 @@ def _cues(recording):
     return [(cue.onset_s, cue.label) for cue in recording.cues]
 
 
+def physionet_people():
+    """Return the people who have all three runs."""
+    return [number for number in data.people() if all((number, run) in data.files() for run in _RUNS)]
+
+
 def physionet(number, paradigm):
     """Test each of three runs in turn, with a profile from the other two and a base that never saw this person."""
     profiles = {
