@@ -11,7 +11,7 @@ from bci_app.calibration.trial_log import TrialLog
 
 # The decoder changes as it learns, so only the latest trials count.
 _RECENT_TRIALS = 30
-_FEWEST_TRIALS = 6
+_FEWEST_TRIALS = 4
 # A yes or no takes one bit, and ruling out luck takes the rest. The other figures are those of the Talk screen.
 _ANSWER_BITS = 5.6
 _FEWEST_ROUNDS = 6

@@ -16,7 +16,7 @@ from bci_app.models.stream.filtering import Samples
 
 # The lean is the mean of this many recent trials, and calibration's lean of zero is worth this many.
 _RECENT_TRIALS = 20
-_PRIOR_TRIALS = 4
+_PRIOR_TRIALS = 3
 # Up to this margin in log-odds, single trials are too unsure to say what part of their logits the class explains.
 _UNSURE_MARGIN = 1.5
 _ITERATIONS = 3

@@ -9,9 +9,9 @@ from scipy.special import log_softmax, softmax
 from bci_app.models.stream.filtering import Samples
 
 # Slopes that the tuned part's logits may need, and how likely each is beforehand. For most people the base fits,
-# but for about one in six it says little or nothing.
+# but for about one in three it says little or nothing.
 _TUNED_SLOPES = np.array([0.0, 0.25, 0.5, 0.75, 1.0, 1.4, 2.0])
-_TUNED_PRIOR = np.array([0.14, 0.08, 0.14, 0.2, 0.22, 0.15, 0.07])
+_TUNED_PRIOR = np.array([0.33, 0.03, 0.09, 0.2, 0.22, 0.1, 0.03])
 # The same for the own filters' scores, which the ridge keeps small.
 _OWN_SLOPES = np.array([0.0, 1.0, 2.0, 3.0, 4.5, 6.5])
 _OWN_PRIOR = np.array([0.08, 0.27, 0.33, 0.2, 0.09, 0.03])
