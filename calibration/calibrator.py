@@ -212,7 +212,6 @@ class Calibrator:
 
     def _refit(self) -> None:
         self._fit = self._learner.fit(self.paradigm, _QUICK_CENTRING)
-        self._learner.observe(self._fit)
         self._fitted_rounds = self._learner.rounds
         self.ledger.use_classes(self.paradigm.classes)
 
@@ -231,7 +230,7 @@ class Calibrator:
         learned = self._learn(cut, scored=True)
         if learned:
             self._learner.train(self.paradigm)
-            if self._learner.rounds > self._fitted_rounds * (1 + _REFIT_SHARE):
+            if abs(self._learner.rounds - self._fitted_rounds) > _REFIT_SHARE * self._fitted_rounds:
                 self._refit()
                 self._current.use(self._decodable())
         self._on_trial(TrialOutcome(span.label, span.onset_s, not learned, cut.filtered))

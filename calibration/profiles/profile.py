@@ -56,7 +56,7 @@ class Profile:
     margin : float or None
         The mean lead, in log-odds, of the right label on trials that it had not seen. Version 1 has none.
     swapped : float
-        The probability that left and right are the other way round from most people's.
+        The probability that left and right are the other way round from the base's, or from the earlier sittings'.
     map : TrialMap
     memory : Memory
         What it needs to go on learning.

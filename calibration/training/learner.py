@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from bci_app.calibration.training.fine_tuning import FineTuner
 from bci_app.calibration.training.memory import Memory, Stretch, make_room
 from bci_app.calibration.training.own_filters import fit_own_filters
 from bci_app.calibration.training.recipe import Recipe
+from bci_app.calibration.training.sides import SideCheck, mirrors_of
 from bci_app.calibration.training.tuned import INTENT, TunedPart, off_visual_cortex
 from bci_app.calibration.training.weighing import Trust, weigh
 from bci_app.models.shallow.frozen import FrozenNetwork
@@ -23,8 +25,10 @@ from bci_app.models.stream.filtering import Samples
 _FEWEST_FOR_OWN_FILTERS = 3
 # Tangent vectors grow with the square of the channels, and electrodes far from motor cortex add mostly noise.
 _MOST_OWN_CHANNELS = 32
-# Once a swap is this likely, fine-tuning swaps the labels too, and so builds on the base instead of fighting it.
-_SURELY_SWAPPED = 0.7
+# Fine-tuning starts again from the mirrored base once a swap is this likely, and goes back if it is as unlikely.
+_SURELY_SWAPPED = 0.6
+# It then catches up on at most this many trials, which takes under a second.
+_MOST_ROUNDS_AGAIN = 30
 # Until the record holds this many stretches, imagery and rest are taken to keep this share of their separation.
 _RECORD_FOR_SEPARATION = 8
 _UNSEEN_SHARE = 0.65
@@ -42,7 +46,7 @@ class Fit:
     margin : float
         The mean lead, in log-odds, of the right label on trials that it had not seen.
     swapped : float
-        The probability that left and right are the other way round from the base model's.
+        The probability that left and right are the other way round from the network that the sitting started with.
     tuned : TunedPart
     """
 
@@ -64,12 +68,11 @@ class Fit:
 
 @dataclass(frozen=True, eq=False)
 class _Answer:
-    """How the network tells some groups apart: own filters, their weighted classifier, the trust, and its trials."""
+    """How the network tells some groups apart: own filters, their weighted classifier, and the trust."""
 
     kernel: Samples
     weights: Samples
     trust: Trust
-    count: int = 0
 
 
 class Learner:
@@ -87,10 +90,14 @@ class Learner:
     """
 
     def __init__(self, channels: Sequence[str], memory: Memory, recipe: Recipe) -> None:
-        self._tuner = FineTuner(channels, memory.tuned, recipe, memory.rounds)
+        self._new_tuner = partial(FineTuner, channels, recipe=recipe)
+        self._tuner = self._new_tuner(memory.tuned, rounds=memory.rounds)
         self._start = memory.tuned
-        self._stretches = [replace(stretch, tangents={}) for stretch in memory.stretches]
+        self._stretches = [Stretch(stretch.label, stretch.aligned, stretch.record) for stretch in memory.stretches]
+        self._sides = SideCheck(memory.tuned)
         self._swapped = False
+        # With earlier sittings' stretches, a swap would mean that those contradict today's.
+        self._may_start_again = not memory.stretches
         distances = np.linalg.norm(positions(channels)[:, None] - positions(PRESETS["motor-3"]), axis=2).min(axis=1)
         nearest = np.sort(np.argsort(distances, kind="stable")[:_MOST_OWN_CHANNELS])
         self._class_columns = tuple(nearest.tolist())
@@ -105,24 +112,31 @@ class Learner:
         """Keep a stretch to learn from."""
         self._stretches.append(stretch)
         make_room(self._stretches)
+        if stretch.label != REST:
+            self._sides.add(stretch)
 
     def train(self, paradigm: Paradigm) -> None:
         """Take one trial's worth of fine-tuning steps."""
-        mirrors = _mirrors(paradigm)
+        rounds = 1
+        swapped = self._sides.probability(paradigm)
+        if self._may_start_again and (1 - swapped if self._swapped else swapped) > _SURELY_SWAPPED:
+            self._swapped = not self._swapped
+            rounds = min(self.rounds + 1, _MOST_ROUNDS_AGAIN)
+            self._tuner = self._new_tuner(self._sides.start_again(self._swapped))
         signals: dict[str, list[Samples]] = {}
         for stretch in self._stretches:
             if stretch.label in (*paradigm.classes, REST):
-                label = mirrors.get(stretch.label, stretch.label) if self._swapped else stretch.label
-                signals.setdefault(label, []).append(stretch.aligned)
+                signals.setdefault(stretch.label, []).append(stretch.aligned)
         self._tuner.add_classes(paradigm.classes)
-        self._tuner.train(signals, mirrors)
+        for _ in range(rounds):
+            self._tuner.train(signals, mirrors_of(paradigm))
 
     def fit(self, paradigm: Paradigm, per_label: int) -> Fit:
         """Assemble the decoder, with offsets from the last `per_label` stretches of each label."""
         classes = paradigm.classes
         self._tuner.add_classes(classes)
         tuned = self._tuner.result()
-        which = self._which_class(paradigm, tuned)
+        which = self._which_class(classes, tuned)
         whether = self._whether_any(classes, tuned)
         network = _joined(tuned, classes, which, whether)
 
@@ -139,18 +153,14 @@ class Learner:
         logits = {label: [network.classify(each) for each in recent] for label, recent in features.items()}
         # Stretches that were trained on lie further apart than new ones will, so the record sets the separation.
         seen_separation = float((centres[0] - centres[1]) @ weights[:, INTENT])
-        record_share = whether.count / (whether.count + _RECORD_FOR_SEPARATION)
+        record_share = whether.trust.count / (whether.trust.count + _RECORD_FOR_SEPARATION)
         separation = record_share * 2 * whether.trust.margin + (1 - record_share) * _UNSEEN_SHARE * seen_separation
         rest_mean = centres[1] @ weights + offsets
         rest_mean[INTENT] = -separation / 2
         rest = RestModel.fit(logits, rest_mean, separation, which.trust.margin)
         tuned = replace(tuned, centres=centres[:, : tuned.centres.shape[1]])
         trust = (whether if paradigm.is_switch else which).trust
-        return Fit(network, rest, trust.margin, which.trust.swapped, tuned)
-
-    def observe(self, fit: Fit) -> None:
-        """Let further training follow what this fit found about left and right."""
-        self._swapped = fit.swapped > _SURELY_SWAPPED
+        return Fit(network, rest, trust.margin, self._sides.probability(paradigm), tuned)
 
     def memory(self, fit: Fit) -> Memory:
         """Return what a profile keeps, rounded as its file will be."""
@@ -160,28 +170,22 @@ class Learner:
         )
         return Memory(fit.tuned, self._tuner.rounds, tuple(rounded))
 
-    def _which_class(self, paradigm: Paradigm, tuned: TunedPart) -> _Answer:
-        classes = paradigm.classes
+    def _which_class(self, classes: Sequence[str], tuned: TunedPart) -> _Answer:
         if len(classes) < 2:
-            nothing = np.zeros((0, len(classes)))
-            return _Answer(tuned.network.kernel[:, :, :0], nothing, Trust(np.zeros((len(classes),) * 2), 0, 0, 0))
+            return _Answer(tuned.network.kernel[:, :, :0], np.zeros((0, len(classes))), Trust())
         trials = [stretch for stretch in self._stretches if stretch.label in classes]
         # Rest should favour no class. That keeps the depth of the imagery, which varies by day, out of the class.
         rests = [stretch for stretch in self._stretches if stretch.label == REST][-len(trials) :] if trials else []
         groups = [classes.index(trial.label) for trial in trials] + [-1] * len(rests)
-        records = [[trial.record.get(name, 0.0) for name in classes] for trial in trials]
-        mirrors = _mirrors(paradigm)
-        swap = [classes.index(mirrors.get(name, name)) for name in classes]
-        may_swap = swap != sorted(swap) and set(classes) <= set(tuned.pretrained)
-        logits = np.array(records).reshape(-1, len(classes))
-        return _answer(tuned, trials + rests, groups, logits, self._class_columns, swap if may_swap else None)
+        records = np.array([[trial.record.get(name, 0.0) for name in classes] for trial in trials])
+        return _answer(tuned, trials + rests, groups, records.reshape(-1, len(classes)), self._class_columns)
 
     def _whether_any(self, classes: Sequence[str], tuned: TunedPart) -> _Answer:
         stretches = [stretch for stretch in self._stretches if stretch.label in (*classes, REST)]
         stretches.sort(key=lambda stretch: not stretch.record)
         groups = [int(stretch.label == REST) for stretch in stretches]
         intents = np.array([stretch.record[REST] for stretch in stretches if stretch.record])
-        return _answer(tuned, stretches, groups, np.outer(intents, [0.5, -0.5]), self._intent_columns, None)
+        return _answer(tuned, stretches, groups, np.outer(intents, [0.5, -0.5]), self._intent_columns)
 
 
 def _answer(
@@ -190,23 +194,22 @@ def _answer(
     groups: list[int],
     records: Samples,
     columns: tuple[int, ...],
-    swap: list[int] | None,
 ) -> _Answer:
     """Fit own filters and weigh them against the tuned part. The first stretches are those with `records`."""
     count, group_count = records.shape
     if min(groups.count(group) for group in range(group_count)) < _FEWEST_FOR_OWN_FILTERS:
-        trust = weigh(records, np.zeros_like(records), groups[:count], swap)
-        return _Answer(tuned.network.kernel[:, :, :0], np.zeros((0, group_count)), trust, count)
+        trust = weigh(records, np.zeros_like(records), groups[:count])
+        return _Answer(tuned.network.kernel[:, :, :0], np.zeros((0, group_count)), trust)
     own = fit_own_filters(stretches, groups, columns, tuned.network.geometry.taps)
-    trust = weigh(records, own.left_out_scores[:count], groups[:count], swap)
-    return _Answer(own.kernel, trust.own * own.weights, trust, count)
+    trust = weigh(records, own.left_out_scores[:count], groups[:count])
+    return _Answer(own.kernel, trust.own * own.weights, trust)
 
 
 def _joined(tuned: TunedPart, classes: Sequence[str], which: _Answer, whether: _Answer) -> FrozenNetwork:
     """Lay the tuned filters and the own filters side by side in one network."""
     weights = tuned.network.weights[0]
-    class_weights = weights[:, [tuned.classes.index(name) for name in classes]] @ which.trust.tuned
-    intent_weights = weights[:, [INTENT]] * whether.trust.tuned[0, 0]
+    class_weights = weights[:, [tuned.classes.index(name) for name in classes]] * which.trust.tuned
+    intent_weights = weights[:, [INTENT]] * whether.trust.tuned
     own_intent_weights = whether.weights @ [[1], [-1]]
     joined_weights = np.block(
         [
@@ -224,9 +227,3 @@ def _joined(tuned: TunedPart, classes: Sequence[str], which: _Answer, whether: _
         weights=joined_weights[None].astype(np.float32),
         offsets=np.zeros(len(classes) + 1, np.float32),
     )
-
-
-def _mirrors(paradigm: Paradigm) -> dict[str, str]:
-    """Return what each label becomes when left and right are swapped, or nothing if one becomes no label."""
-    mirrors = {task.name: task.mirror for task in paradigm.tasks if task.mirror and task.mirror in paradigm.classes}
-    return mirrors | {REST: REST} if len(mirrors) == len(paradigm.tasks) else {}

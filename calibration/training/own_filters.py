@@ -22,11 +22,11 @@ _SPLITS_HZ = (13.5, 21.0)
 _SLOPE_HZ = 4.0
 _SHRINKAGE = 0.02
 # The share of a trial's overall power that is ignored: it follows alertness more than the class.
-_POWER_IGNORED = 0.8
+_POWER_IGNORED = 0.5
 # The ridge's penalty, against the mean squared length of a tangent vector.
 _PENALTY = 1.0
 # What a stretch of rest counts for when it is asked to favour no class.
-_NEUTRAL_WEIGHT = 0.2
+_NEUTRAL_WEIGHT = 0.1
 # The strongest eigenvectors carry nearly all of a band's weight.
 _FILTERS_PER_BAND = 6
 # Samples whose power, over about 0.3 s, exceeds this many times the median lose weight.

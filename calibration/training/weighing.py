@@ -4,48 +4,48 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_softmax, softmax
+from scipy.special import expit, log_softmax, logit, logsumexp, softmax
 
 from bci_app.models.stream.filtering import Samples
 
-# Slopes that the tuned part's logits may need, and how likely each is beforehand. For most people the base fits,
-# but for about one in three it says little or nothing.
+# Slopes that the tuned part's logits may need, and how likely each is beforehand. Mostly the base either fits a
+# person or says nothing about them, and betting heavily on the second lifts the worst cases at little cost.
 _TUNED_SLOPES = np.array([0.0, 0.25, 0.5, 0.75, 1.0, 1.4, 2.0])
-_TUNED_PRIOR = np.array([0.33, 0.03, 0.09, 0.2, 0.22, 0.1, 0.03])
+_TUNED_PRIOR = np.array([0.45, 0.02, 0.07, 0.17, 0.18, 0.08, 0.03])
 # The same for the own filters' scores, which the ridge keeps small.
 _OWN_SLOPES = np.array([0.0, 1.0, 2.0, 3.0, 4.5, 6.5])
 _OWN_PRIOR = np.array([0.08, 0.27, 0.33, 0.2, 0.09, 0.03])
 # How often left and right are the other way round: swapped wires, or a reversed pattern.
-_SWAPPED_PRIOR = 0.04
+_SWAPPED_PRIOR = 0.06
 # The tuned part improves as it trains, so a trial this many trials ago counts about a third as much.
 _MEMORY_TRIALS = 100
 # Later trials are a little harder than the record suggests.
 _CAUTION = 0.85
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Trust:
     """The posterior means of the slopes.
 
     Attributes
     ----------
-    tuned : ndarray, shape (groups, groups)
-        Multiplies the tuned part's logits. It is diagonal unless left and right seem swapped.
+    tuned : float
+        Multiplies the tuned part's logits.
     own : float
         Multiplies the own filters' scores.
-    swapped : float
-        The probability that left and right are swapped.
     margin : float
         The mean lead, in log-odds, of the right group over the others on the record.
+    count : int
+        The number of trials in the record.
     """
 
-    tuned: Samples
-    own: float
-    swapped: float
-    margin: float
+    tuned: float = 0.0
+    own: float = 0.0
+    margin: float = 0.0
+    count: int = 0
 
 
-def weigh(tuned: Samples, own: Samples, groups: Sequence[int], swap: Sequence[int] | None = None) -> Trust:
+def weigh(tuned: Samples, own: Samples, groups: Sequence[int]) -> Trust:
     """Fit both slopes together, by Bayes' rule on a grid.
 
     Parameters
@@ -54,24 +54,31 @@ def weigh(tuned: Samples, own: Samples, groups: Sequence[int], swap: Sequence[in
         The two parts' outputs on trials that they had not seen, oldest first.
     groups : sequence of int
         Each trial's true group.
-    swap : sequence of int, optional
-        The group that each becomes if left and right are swapped.
     """
-    same = np.eye(tuned.shape[1])
-    orders = np.array([same] if swap is None else [same, same[list(swap)]])
-    prior = np.array([1 - _SWAPPED_PRIOR, _SWAPPED_PRIOR])[: len(orders), None, None]
-    prior = prior * np.outer(_TUNED_PRIOR, _OWN_PRIOR)
-
-    # Shaped (orders, tuned slopes, own slopes, trials, groups).
-    logits = (tuned @ orders)[:, None, None] * _TUNED_SLOPES[:, None, None, None] + own * _OWN_SLOPES[:, None, None]
-    trials = np.arange(len(groups))
-    recency = np.exp((trials - len(groups)) / _MEMORY_TRIALS)
-    likelihood = log_softmax(logits, axis=-1)[..., trials, groups] @ recency if len(groups) else 0.0
-    posterior = softmax(np.log(prior) + likelihood)
-
-    mixing = _CAUTION * np.tensordot(posterior.sum(axis=2) @ _TUNED_SLOPES, orders, axes=1)
-    own_slope = _CAUTION * float(posterior.sum(axis=(0, 1)) @ _OWN_SLOPES)
-    combined = tuned @ mixing + own_slope * own
-    leads = (combined[trials, groups] - combined.mean(axis=1)) * len(same) / (len(same) - 1)
+    count, group_count = tuned.shape
+    recency = np.exp((np.arange(count) - count) / _MEMORY_TRIALS)
+    # Shaped (tuned slopes, own slopes, trials, groups).
+    logits = tuned * _TUNED_SLOPES[:, None, None, None] + own * _OWN_SLOPES[:, None, None]
+    posterior = softmax(np.log(np.outer(_TUNED_PRIOR, _OWN_PRIOR)) + _log_likelihoods(logits, groups) @ recency)
+    tuned_slope = _CAUTION * float(posterior.sum(axis=1) @ _TUNED_SLOPES)
+    own_slope = _CAUTION * float(posterior.sum(axis=0) @ _OWN_SLOPES)
+    combined = tuned_slope * tuned + own_slope * own
+    leads = (combined[np.arange(count), groups] - combined.mean(axis=1)) * group_count / (group_count - 1)
     margin = float(leads @ recency / (recency.sum() + 1))
-    return Trust(mixing, own_slope, float(posterior[1:, 1:].sum()), max(margin, 0.0))
+    return Trust(tuned_slope, own_slope, max(margin, 0.0), count)
+
+
+def swap_probability(logits: Samples, groups: Sequence[int], swapped_groups: Sequence[int]) -> float:
+    """Return the probability that a network's (trials, groups) logits predict the second labelling, not the first."""
+    sloped = logits * _TUNED_SLOPES[:, None, None]
+    as_cued = logsumexp(_log_likelihoods(sloped, groups).sum(axis=1), b=_TUNED_PRIOR)
+    # A slope of zero says nothing about sides, so it does not count as a swap.
+    swapped = logsumexp(_log_likelihoods(sloped, swapped_groups).sum(axis=1)[1:], b=_TUNED_PRIOR[1:])
+    return float(expit(logit(_SWAPPED_PRIOR) + swapped - as_cued))
+
+
+def _log_likelihoods(logits: Samples, groups: Sequence[int]) -> Samples:
+    """Return (..., trials) from (..., trials, groups)."""
+    if not len(groups):
+        return logits[..., 0]
+    return log_softmax(logits, axis=-1)[..., np.arange(len(groups)), groups]
