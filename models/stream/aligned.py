@@ -1,4 +1,4 @@
-"""From raw samples to aligned ones: conditioning, the scalp check and alignment in one loop."""
+"""From raw samples to aligned ones: conditioning, the checks of scalp and gain, and alignment in one loop."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 from bci_app.models.stream.alignment import BLOCK_LENGTH, Aligner
 from bci_app.models.stream.conditioning import Conditioned, Conditioner
 from bci_app.models.stream.faults import OFF_SCALP_LOUDNESS
-from bci_app.models.stream.filtering import Samples
+from bci_app.models.stream.filtering import Mask, Samples
 from bci_app.models.stream.gain import GainWatch
 from bci_app.models.stream.scalp import CHECK_LENGTH, CHECK_STEP, ScalpCheck
 
@@ -64,6 +64,7 @@ class AlignedStream:
         self._scalp = ScalpCheck()
         self._gain = GainWatch()
         self._gain_change = 1.0
+        self._dead_step = 0
         self._block: list[Conditioned] = []
         self._block_on_scalp = True
         self._broadband: Samples = np.empty((0, channel_count))
@@ -78,16 +79,16 @@ class AlignedStream:
         for piece in self._condition(samples, after_gap):
             aligned = piece.filtered @ self.aligner.transform
             loudness = np.einsum("tc,tc->t", aligned, aligned) / self.aligner.usual_power
-            self._check_scalp(piece.broadband, loudness)
-            if piece.dead.any():
-                loudness[(piece.dead & ~self.aligner.lost).any(axis=1)] = np.nan
+            dead = np.asarray((piece.dead & ~self.aligner.lost).any(axis=1))
+            self._run_checks(piece.broadband, dead, loudness)
+            loudness[dead] = np.nan
             self._block.append(piece)
             self.sample_count += len(aligned)
             yield Aligned(piece, aligned, loudness)
             if self.sample_count % BLOCK_LENGTH == 0:
                 self._end_block()
 
-    def _check_scalp(self, broadband: Samples, loudness: Samples) -> None:
+    def _run_checks(self, broadband: Samples, dead: Mask, loudness: Samples) -> None:
         """Run the checks that fall due within a piece, and mark the samples that follow a failed one."""
         usual = self.aligner.covariance if self.aligner.informed else None
         start = 0
@@ -96,14 +97,17 @@ class AlignedStream:
             if self._scalp.off_scalp:
                 loudness[start:due] = OFF_SCALP_LOUDNESS
             self._broadband = np.concatenate([self._broadband, broadband[start:due]])[-CHECK_LENGTH:]
+            if dead[start:due].any():
+                self._dead_step = (self.sample_count + start) // CHECK_STEP
             if due <= len(broadband):
-                self._check(usual)
+                steps_alive = (self.sample_count + start) // CHECK_STEP - self._dead_step
+                self._check(usual, is_whole=steps_alive >= CHECK_LENGTH // CHECK_STEP)
             start = due
 
-    def _check(self, usual: Samples | None) -> None:
+    def _check(self, usual: Samples | None, is_whole: bool) -> None:
         if self._scalp.update(self._broadband, usual):
             self._block_on_scalp = False
-        elif self._scalp.levels is not None:
+        elif is_whole and self._scalp.levels is not None:
             self._gain_change *= self._gain.update(self._scalp.levels) or 1
 
     def _end_block(self) -> None:

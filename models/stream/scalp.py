@@ -23,14 +23,16 @@ _RHYTHMS = (BAND_HZ[0] <= _FREQUENCIES) & (BAND_HZ[1] > _FREQUENCIES)
 _CHANCE_CORRELATION = 0.035
 _CHANCE_SPREAD = 0.08
 _SAME_SIGNAL = 0.98
-# Usual correlations whose mean square is lower are too weak to be missed.
-_TELLING_CORRELATION = 0.2
+# Usual correlations are too weak to be missed if their squares have a lower mean, or a lower sum.
+_TELLING_MEAN = 0.08
+_TELLING_SUM = 1.2
 # The share of its usual correlations that a signal must keep, and must keep if its spectrum is flat too.
 _LIKENESS = 0.2
 _LIKENESS_IF_FLAT = 0.35
 
-# Log power of the rhythms over the high band: about 2.4 on a scalp, and under this in 99% of white noise's windows.
-_FLAT_TILT = 1.0
+# Log power of slow waves and of the rhythms over the high band. White noise stays under both 98 times in 100. On a
+# scalp the second is about 2.4, and where muscle lowers it the first stays high.
+_FLAT_TILTS = np.array([1.5, 1.0])
 # Muscle can flatten a scalp's spectrum, but it does not keep all three bands this level for this many checks.
 _WHITE_RANGE = 0.35
 _WHITE_CHECKS = 40
@@ -89,7 +91,7 @@ class ScalpCheck:
             # Bipolar channels can be unrelated on a scalp too, so that alone does not decide.
             if unrelated:
                 likeness = None if usual is None else _likeness(spectrum[:, _RHYTHMS], usual[np.ix_(live, live)])
-                flat = levels[1] - levels[2] < _FLAT_TILT
+                flat = (levels[:2] - levels[2] < _FLAT_TILTS).all()
                 failed |= flat if likeness is None else likeness < (_LIKENESS_IF_FLAT if flat else _LIKENESS)
             failed |= correlation > _SAME_SIGNAL
         self._passes_needed = _RECOVERY_CHECKS if failed else max(0, self._passes_needed - 1)
@@ -97,7 +99,8 @@ class ScalpCheck:
         return self.off_scalp
 
     def _stays_white(self) -> bool:
-        return len(self._history) == _WHITE_CHECKS and np.ptp(sum(self._history)) < _WHITE_RANGE * _WHITE_CHECKS
+        spread = float(np.ptp(sum(self._history))) / _WHITE_CHECKS
+        return len(self._history) == _WHITE_CHECKS and spread < _WHITE_RANGE
 
 
 def _shared_signal(spectrum: np.ndarray, log_power: Samples) -> float:
@@ -110,7 +113,7 @@ def _shared_signal(spectrum: np.ndarray, log_power: Samples) -> float:
 def _likeness(spectrum: np.ndarray, usual: Samples) -> float | None:
     """Return how much of their usual correlations the channels show, or None if they usually have little."""
     expected = _correlations(usual)
-    if np.mean(expected**2) < _TELLING_CORRELATION:
+    if expected @ expected < max(_TELLING_SUM, _TELLING_MEAN * len(expected)):
         return None
     return float(_correlations((spectrum @ spectrum.conj().T).real) @ expected / (expected @ expected))
 
