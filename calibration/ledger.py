@@ -104,13 +104,15 @@ class Ledger:
             self._rest_prints = np.vstack([self._rest_prints, new_print])
             self._rest_spectra.append(np.log(spectrum[self._motor]))
         if scored:
-            peak = 0.0 if span.label == REST else sustained_peak(cut.frames, self.log.classes.index(span.label))
+            rarity = 1.0
+            if span.label != REST:
+                rarity = rest.rarity(sustained_peak(cut.frames, self.log.classes.index(span.label)))
             self.log = self.log.plus(
                 span.label,
                 onsets_s=span.onset_s,
                 features=cut.frames.features.mean(axis=0)[: self.log.features.shape[1]],
                 logits=cut.frames.logits.mean(axis=0),
-                rarities=rest.rarity(peak),
+                rarities=rarity,
                 powers=powers,
                 muscle=muscle_power(spectrum),
                 fingerprints=new_print,
