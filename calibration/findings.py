@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bci_app.acquisition.channels import have_positions, over_motor_cortex, positions
+from bci_app.acquisition.channels import have_positions, over_motor_cortex, placement_advice, positions
 from bci_app.calibration.verdict import Verdict
 
 if TYPE_CHECKING:
     from bci_app.calibration.profiles.profile import Profile
 
 # A swap is reported once it is this likely.
-_SURELY_SWAPPED = 0.9
+_SURELY_SWAPPED = 0.8
 # A lower peak over the 1/f background is within what a spectrum shows by chance.
 _FAINT_RHYTHM_DB = 2.0
 # With fewer electrodes over motor cortex, spatial filters have little to work with.
@@ -63,7 +63,7 @@ _MUSCLE = Finding(
 )
 _SWAPPED = Finding(
     FindingKind.SWAPPED,
-    "Left and right look swapped against most people's, and the decoder has made up for it.",
+    "Left and right look swapped.",
     "Check the wiring and the channels' names; if you change them, calibrate again.",
 )
 _NO_RHYTHM = Finding(
@@ -79,8 +79,9 @@ def findings_of(profile: "Profile") -> list[Finding]:
         return [_MUSCLE]
     findings = [_SWAPPED if profile.swapped > _SURELY_SWAPPED else None]
     if have_positions(profile.channels):
+        none_over_motor = not any(over_motor_cortex(profile.channels))
         findings.append(_edge(profile) if profile.above_chance else None)
-        findings.append(_few_electrodes(profile) if profile.verdict is not Verdict.WORKS else None)
+        findings.append(_few_electrodes(profile) if profile.verdict is not Verdict.WORKS or none_over_motor else None)
     if profile.verdict is not Verdict.WORKS and profile.rhythm_db is not None and profile.rhythm_db < _FAINT_RHYTHM_DB:
         findings.append(_NO_RHYTHM)
     return [finding for finding in findings if finding]
@@ -107,7 +108,8 @@ def _few_electrodes(profile: "Profile") -> Finding | None:
     advice = f"Add electrodes at {', '.join(free_places)} if you can."
     if count:
         advice = f"If you can, move {', '.join(spare[:count])} to {', '.join(free_places[:count])}, and name them anew."
-    return Finding(FindingKind.FEW_ELECTRODES, f"Electrodes over motor cortex: only {sum(motor)}.", advice)
+    text = placement_advice(profile.channels) or f"Electrodes over motor cortex: only {sum(motor)}."
+    return Finding(FindingKind.FEW_ELECTRODES, text, advice)
 
 
 def _height(name: str) -> float:

@@ -120,9 +120,10 @@ def calibrate(
         if ledger.repeated and not ledger.trial_count:
             raise CalibrationError(f"{_where(opened)}: the profile was already calibrated on this very signal.")
         if ledger.left_out and not ledger.trial_count:
-            raise CalibrationError(
-                "Every trial was left out: the signal is flat, missing, not from a scalp, or full of artefacts."
-            )
+            problem = "Every trial was left out: the signal is flat, missing, not from a scalp, or full of artefacts."
+            raise _refusal(problem, names)
+        if missing := calibrator.missing():
+            raise _refusal(missing, names)
         return calibrator.profile(false_per_minute)
 
 
@@ -189,7 +190,6 @@ def _paradigm(
     paradigm = stored or Paradigm.of((), replace(earlier.timing, imagery_s=imagery_s or earlier.timing.imagery_s))
     classes = parse_classes([*earlier.classes, *(cued if wanted is None else wanted)])
     advice = events_advice((marker for recording in recordings for marker in recording.unknown_markers), cued)
-    placement = placement_advice(recordings[0].good_channels) if have_positions(recordings[0].good_channels) else None
     problem = None
     if not cued and any(cue.label == UNKNOWN for recording in recordings for cue in recording.cues):
         problem = "the cues do not say their class; give the label file with --labels"
@@ -201,8 +201,14 @@ def _paradigm(
         advice = advice or f"; for a switch, give --classes {classes[0]}"
         problem = f"calibration needs cues for two or more classes, and found only {class_in_words(classes[0])}{advice}"
     if problem:
-        raise CalibrationError(" ".join(filter(None, [f"{_where(recordings)}: {problem}.", placement])))
+        raise _refusal(f"{_where(recordings)}: {problem}.", recordings[0].good_channels)
     return paradigm.only(classes).with_classes(classes)
+
+
+def _refusal(problem: str, channels: Sequence[str]) -> CalibrationError:
+    """Return the error for a problem. If no electrode lies over motor cortex, mending it would not help: say so."""
+    placement = placement_advice(channels) if have_positions(channels) else None
+    return CalibrationError(f"{problem} {placement}" if placement else problem)
 
 
 def _where(recordings: Sequence[Recording]) -> str:
