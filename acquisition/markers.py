@@ -23,7 +23,6 @@ IGNORED = "ignored"
 # Starts what the program notes in its own recordings.
 NOTE_PREFIX = "bci-app:"
 
-CLASSES = MOVEMENTS
 
 Events = Mapping[str, str]
 

@@ -1,3 +1,5 @@
+"""Runs the command line, for ``python -m bci_app``."""
+
 import sys
 
 from bci_app.cli import main

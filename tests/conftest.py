@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 # Before any import: liblsl multicasts unless told otherwise, and child processes inherit this.
@@ -7,6 +8,7 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+import matplotlib
 import mne
 import pytest
 from support.signals import simulated_raw
@@ -16,6 +18,9 @@ from bci_app.calibration.profiles.store import UserStore
 from bci_app.cli import main
 
 mne.set_log_level("error")
+if sys.platform == "win32":
+    # Without fonts, which Qt's offscreen platform does not find there, every letter is a wide box.
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(matplotlib.get_data_path(), "fonts", "ttf")))
 
 
 @pytest.fixture(autouse=True)

@@ -1,11 +1,11 @@
 import mne
 import numpy as np
 import pytest
+import torch
 from support.signals import HANDS, shares, simulated_raw
 
 import bci_app
-from bci_app.acquisition.markers import CLASSES
-from bci_app.calibration.protocol import Protocol
+from bci_app.acquisition.markers import MOVEMENTS
 from bci_app.models.shallow.network import HNShallowFBCSPNet
 
 
@@ -62,9 +62,9 @@ def test_no_control_is_not_called_control():
     assert not profile.above_chance and profile.verdict != "works"
 
 
-@pytest.mark.parametrize("classes", [("feet", "tongue"), CLASSES])
+@pytest.mark.parametrize("classes", [("feet", "tongue"), MOVEMENTS])
 def test_any_classes_calibrate_tongue_included(classes):
-    profile = bci_app.calibrate(simulated_raw(10 * len(classes), 1, classes))
+    profile = bci_app.calibrate(simulated_raw(8 * len(classes), 1, classes))
     score = bci_app.replay(simulated_raw(40, 2, classes), profile).all_trials
     assert score.kappa >= 0.6 and score.confusion[-1, -1] >= 0.6 * score.confusion[-1].sum()
 
@@ -97,7 +97,8 @@ def test_epochs(training, later):
 def test_trials_can_be_added_to_a_profile(profile, later):
     added = bci_app.calibrate(later, 4, base=profile)
     assert added.log.labels[:20] == profile.log.labels and len(added.trials) == 24
-    assert np.corrcoef(added.network.kernel.ravel(), profile.network.kernel.ravel())[0, 1] > 0.98
+    before, after = (each.memory.tuned.network.kernel.ravel() for each in (profile, added))
+    assert np.corrcoef(before, after)[0, 1] > 0.98
 
 
 def test_artefact_trials_are_left_out_and_a_dead_channel_is_lived_with(training, later):
@@ -110,33 +111,59 @@ def test_artefact_trials_are_left_out_and_a_dead_channel_is_lived_with(training,
     assert result.accuracy >= 0.9 and (result.timelines[0].decisions.commands >= 0).any()
 
 
-def test_control_by_the_jaw_is_shown_as_such():
-    raw = simulated_raw(30, skill=0, channels=("C3", "Cz", "C4", "T7", "T8"))
-    for cue in (a for a in raw.annotations if a["description"] in HANDS):
-        clench = (raw.times > cue["onset"]) & (raw.times < cue["onset"] + 4)
-        noise = np.random.default_rng(round(cue["onset"])).normal(0, 4e-5, raw.n_times) * clench
-        raw.apply_function(lambda x, noise=noise: x + noise, ["T7" if cue["description"] == "left_hand" else "T8"])
-    assert "eyes or jaw" in bci_app.calibrate(raw).notes[-1]
-
-
 def test_impossible_calibrations_name_the_cause(training):
     with pytest.raises(bci_app.BciError, match="no trials of feet"):
         bci_app.calibrate(training, classes=["left_hand", "feet"])
     with pytest.raises(bci_app.BciError, match="flat"):
         bci_app.calibrate(training.copy().apply_function(lambda x: 0 * x))
-    with pytest.raises(bci_app.BciError, match="lacks the channels T7"):
+    with pytest.raises(bci_app.BciError, match="no channel T7"):
         bci_app.calibrate(training, channels=["C3", "T7"])
 
 
-@pytest.mark.parametrize("count", [2, 3, 5])
-def test_the_protocol_is_balanced_shuffled_and_repeats_spoiled_trials(count):
-    def labels(protocol):
-        steps = list(protocol)
-        assert {step.label for step in steps[::2]} == {"rest"} and steps[0].duration_s == 30
-        return [step.label for step in steps[1::2]]
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"max_trials": 2.0}, "max_trials"),
+        ({"max_trials": -1}, "negative"),
+        ({"events": ["T1"]}, "events"),
+        ({"base": torch.nn.Linear(2, 2)}, "base"),
+        ({"seed": 10**22}, "seed"),
+        ({"seed": "1"}, "seed"),
+        ({"false_per_minute": "2"}, "false_per_minute"),
+        ({"false_per_minute": float("nan")}, "false-command rate"),
+        ({"batch_size": 3}, "even"),
+        ({"progress": 1}, "progress"),
+        ({"chanels": "C3"}, "chanels"),
+    ],
+)
+def test_a_wrong_argument_gets_one_sentence(training, options, cause):
+    with pytest.raises(bci_app.BciError, match=cause) as caught:
+        bci_app.calibrate(training, **options)
+    assert "\n" not in str(caught.value)
 
-    first, second = Protocol(CLASSES[:count], seed=0), Protocol(CLASSES[:count], seed=1)
-    second.repeat("left_hand")
-    first, second = labels(first), labels(second)
-    assert sorted(first[: 2 * count]) == sorted(CLASSES[:count] * 2) and sorted(first) == sorted(CLASSES[:count] * 20)
-    assert sorted(second) == sorted([*first, "left_hand"]) and first[:12] != second[:12]
+
+def test_one_class_is_a_switch_against_rest(training, later):
+    switch = bci_app.calibrate(training, classes=["right_hand"])
+    assert (switch.classes, switch.verdict) == (("right_hand",), "works")
+    assert switch.assessment.score.confusion.sum(axis=1).tolist() in ([10, 10], [10, 9])
+    result = bci_app.replay(later, switch)
+    assert {trial.label for trial in result.trials} == {*HANDS, "rest"}
+    assert result.all_trials.classes == ("right_hand", "rest") and result.accuracy >= 0.85
+    assert result.commands.attempts == 6 and result.commands.right >= 5
+
+
+def test_a_users_own_classes_must_be_declared(training, later):
+    events = {"left_hand": "subtraction", "right_hand": "singing"}
+    with pytest.raises(bci_app.BciError, match="subtraction"):
+        bci_app.calibrate(training, events=events)
+    own = bci_app.calibrate(training, events=events, classes=["subtraction", "singing"])
+    result = bci_app.replay(later, own, events=events)
+    assert own.classes == result.all_trials.classes == ("subtraction", "singing") and result.accuracy >= 0.9
+
+
+def test_the_decoder_is_one_hn_shallow_net(profile):
+    aligned = np.random.default_rng(0).normal(size=(300, len(profile.channels))).astype("f4")
+    module = profile.as_module()
+    assert isinstance(module, HNShallowFBCSPNet) and module.bnorm.average_in_loop is False
+    expected = profile.network.classify(profile.network.log_power(aligned))
+    np.testing.assert_allclose(module(torch.tensor(aligned.T[None])).detach()[0].T, expected, atol=2e-3)

@@ -37,5 +37,16 @@ def decode(profile, samples, rate_hz=250.0, sizes=None):
     return Decisions.joined([controller.decide(decoder.push(Chunk(piece))) for piece in pieces])
 
 
+def with_volts(raw, volts):
+    """A copy of a recording with another signal."""
+    return mne.io.RawArray(volts, raw.info, verbose="error").set_annotations(raw.annotations)
+
+
+def during(raw, *labels):
+    """Which samples lie within four seconds after a cue for one of these labels."""
+    onsets = np.array([each["onset"] for each in raw.annotations if each["description"] in labels])
+    return ((raw.times[:, None] >= onsets) & (raw.times[:, None] < onsets + 4)).any(axis=1)
+
+
 def shares(trials):
     return np.array([list(trial.probabilities.values()) for trial in trials])
