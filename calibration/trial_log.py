@@ -70,8 +70,9 @@ class TrialLog:
     def empty(cls, channel_count: int, filter_count: int) -> "TrialLog":
         """Return a log with no trials and no classes."""
         shapes = ((), (filter_count,), (1,), (), (channel_count,), (channel_count,))
-        tables = [np.empty((0, *shape), np.float32) for shape in shapes]
-        return cls((), (), *tables, np.empty((0, FINGERPRINT_LENGTH), np.float16))
+        tables: list[Samples] = [np.empty((0, *shape), np.float32) for shape in shapes]
+        tables.append(np.empty((0, FINGERPRINT_LENGTH), np.float16))
+        return cls((), (), *tables)
 
     @property
     def tables(self) -> dict[str, Samples]:

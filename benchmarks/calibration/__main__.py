@@ -15,6 +15,7 @@ from bci_app.offline.evaluation.folds import FOLDS
 
 from ..markdown import RESULTS, write_page
 from .data import CACHE
+from .measure_tables import details
 from .parts import Part
 from .splits import DATA_SETS, is_tuning
 
@@ -99,6 +100,8 @@ def main():
             if part.report:
                 title = name.replace("-", " ").capitalize()
                 write_page(name, title, f"benchmarks.calibration {name}", part.report(rows), options.out)
+            elif name == "ours" and any(row["data_set"] == "physionet" for row in rows):
+                write_page("details", "Details", "benchmarks.calibration ours", details(rows), options.out)
 
 
 if __name__ == "__main__":

@@ -52,7 +52,12 @@ class Split:
 
     def base(self):
         """Return `calibrate`'s ``base``: one that never saw this person. None is the shipped one."""
-        return data.base_for(self.person) if self.in_physionet else None
+        if not self.in_physionet:
+            return None
+        base = data.base_for(self.person)
+        if f"S{self.person:03}" in base.people:
+            raise SystemExit(f"The cached base has seen person {self.person}; delete the bases and train them again.")
+        return base
 
     def quotas(self, count):
         """Return (recording, how many of its first cues to take), for a calibration of `count` trials.
