@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from bci_app.acquisition.chunks import Chunk
-from bci_app.calibration.evidence import evidence, intent
+from bci_app.calibration.evidence import evidence
 from bci_app.calibration.rest_level import RestLevel
 from bci_app.calibration.rest_model import RestModel
 from bci_app.models.shallow.frozen import FrozenNetwork
@@ -16,11 +16,14 @@ from bci_app.models.stream.aligned import Aligned
 from bci_app.models.stream.filtering import Samples
 from bci_app.models.stream.frames import Frames, FrameStream
 
-# Learning from a held command would whiten it away. A command counts as held when, over this many blocks,
+# Learning from a held command would whiten it away. So alignment pauses while, over this many blocks,
 _HOLD_BLOCKS = 7
-# intent is over this, and one class has over this share of it.
-_HOLD_INTENT = 0.65
-_HOLD_SHARE = 0.7
+# one of several classes has this much evidence.
+_HOLD_EVIDENCE = 0.45
+# The level of rest is what keeps false commands down, so it pauses only when a hold is plain: rest has that much
+# evidence for under this share of the time, and the classes' outputs are this many times likelier during imagery.
+_PLAIN_RARITY = 0.02
+_PLAIN_CLASS_RATIO = 2.0
 # Drift can look like a held command, so learning resumes after two minutes,
 _LONGEST_HOLD_BLOCKS = 120
 # and never pauses before today's signal is known.
@@ -69,8 +72,10 @@ class Decoder:
     def use(self, profile: Decodable) -> None:
         """Go on with another network for the same channels. The alignment and the frames' numbers carry on."""
         self._stream.use(profile.network)
+        self._rest = profile.rest
         self._rest_level = RestLevel(profile.rest)
         self._block: list[Frames] = []
+        self._sound_blocks = 0
         self._recent_logits: deque[Samples] = deque(maxlen=_HOLD_BLOCKS)
 
     def push(self, chunk: Chunk) -> Frames:
@@ -93,20 +98,20 @@ class Decoder:
         if not (self._follows and block):
             return self._follows
         frames = Frames.joined(block)
-        if frames.faults.any():
-            self._recent_logits.clear()
-            return True
         self._recent_logits.append(frames.logits.mean(axis=0))
+        self._sound_blocks = 0 if frames.faults.any() else self._sound_blocks + 1
         recent = np.array(self._recent_logits)
-        holding = len(recent) == _HOLD_BLOCKS and self._is_command(recent.mean(axis=0, keepdims=True))
+        evidences = evidence(recent.mean(axis=0))
+        plainly_held = self._sound_blocks >= _HOLD_BLOCKS and self._is_plain_command(recent.mean(axis=0))
+        holding = plainly_held or (len(evidences) > 1 and evidences.max() > _HOLD_EVIDENCE)
         self._held_blocks = self._held_blocks + 1 if holding else max(0, self._held_blocks - 2)
-        if holding and self._held_blocks <= _LONGEST_HOLD_BLOCKS and self.aligner.block_count >= _WARM_UP_BLOCKS:
-            return False
-        if len(recent) >= 2:
+        paused = holding and self._held_blocks <= _LONGEST_HOLD_BLOCKS and self.aligner.block_count >= _WARM_UP_BLOCKS
+        if self._sound_blocks >= 2 and not (paused and plainly_held):
             self._rest_level.observe(recent[-2:].mean(axis=0))
-        return True
+        return not paused
 
-    def _is_command(self, logits: Samples) -> bool:
-        corrected = self._rest_level.corrected(logits)[0]
-        intended = float(intent(corrected))
-        return intended > _HOLD_INTENT and evidence(corrected).max() > _HOLD_SHARE * intended
+    def _is_plain_command(self, logits: Samples) -> bool:
+        corrected = self._rest_level.corrected(logits[None])[0]
+        evidences = evidence(corrected)
+        has_a_class = len(evidences) == 1 or self._rest.class_ratio(corrected) > _PLAIN_CLASS_RATIO
+        return has_a_class and self._rest.rarity(float(evidences.max())) < _PLAIN_RARITY

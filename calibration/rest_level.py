@@ -23,9 +23,12 @@ _SHARE_PRIOR = np.array([0.5, 0.15, 0.35])
 _SHIFT_PRIOR = 0.5
 # About this share of a calibration is imagery.
 _CALIBRATION_SHARE = 0.45
-# Windows overlap and rest wanders, so each block counts as this much of an independent observation.
-_BLOCK_WORTH = 0.4
-_MEMORY_BLOCKS = 40
+# A long memory places rest precisely. A short one catches a sudden rise, as when the eyes open, and is believed
+# where it lies more than the slack above the other.
+_MEMORY_BLOCKS = np.array([40, 8])[:, None, None, None]
+_SLACK = 0.1
+# Windows overlap and rest wanders, so in each memory a block counts as this much of an independent observation.
+_BLOCK_WORTH = np.array([0.4, 0.7])[:, None, None, None]
 # The density that any value has, so that one artefact rules out nothing.
 _OUTLIER_DENSITY = 1e-3
 
@@ -50,7 +53,7 @@ class RestLevel:
         uncertainty = np.hypot(_SHIFT_PRIOR, expected)
         surprise = np.log1p(((self._shifts - expected) / uncertainty) ** 2 / 4)
         self._prior = np.log(_WIDTH_PRIOR * _SHARE_PRIOR / uncertainty) - 2.5 * surprise
-        self._likelihood = np.zeros_like(self._prior)
+        self._likelihood = np.zeros((len(_MEMORY_BLOCKS), *self._prior.shape))
         self._shift = 0.0
         self._width = 1.0
 
@@ -62,9 +65,9 @@ class RestLevel:
         density = ((1 - _SHARES) * resting + _SHARES * imagining) / _WIDTHS + _OUTLIER_DENSITY
         self._likelihood *= 1 - 1 / _MEMORY_BLOCKS
         self._likelihood += _BLOCK_WORTH * np.log(density)
-        posterior = softmax(self._prior + self._likelihood)
-        self._shift = float((posterior * self._shifts).sum())
-        self._width = float((posterior * _WIDTHS).sum())
+        long, short = softmax(self._prior + self._likelihood, axis=(1, 2, 3))
+        self._shift = float(max((long * self._shifts).sum(), (short * self._shifts).sum() - _SLACK))
+        self._width = float((long * _WIDTHS).sum())
 
     def corrected(self, logits: Samples) -> Samples:
         """Return (frames, outputs) logits with intent moved so that rest lies where calibration found it."""

@@ -15,6 +15,7 @@ from bci_app.calibration.scoring import Score
 from bci_app.calibration.thresholds import Thresholds
 from bci_app.calibration.training.memory import Memory
 from bci_app.calibration.training.tuned import INTENT, TunedPart
+from bci_app.calibration.training.weighing import leads_of
 from bci_app.calibration.trial_log import Sitting, TrialLog
 from bci_app.calibration.trial_map import TrialMap, output_directions
 from bci_app.calibration.verdict import Assessment, log_e_value
@@ -57,7 +58,7 @@ def profile_from_version_1(contents: Contents) -> dict[str, Any]:
     centres = contents.arrays["centres"]
     pretrained = () if fields["from_scratch"] else _OUTPUTS_1[:4]
     tuned = TunedPart(replace(whole, offsets=0 * whole.offsets), _OUTPUTS_1, pretrained, 0, centres)
-    rest = _rest_model(contents.arrays["rest_logits"][:, columns], network, centres)
+    rest = _rest_model(contents, network)
     log = _trial_log(contents, paradigm, rest)
     stored_map = contents.group("map")
     layers = tuple(stored_map.pop(name) for name in sorted(stored_map) if name.startswith("layers."))
@@ -86,10 +87,15 @@ def _columns(contents: Contents) -> list[int]:
     return [*map(_OUTPUTS_1.index, contents.fields["classes"]), len(_OUTPUTS_1)]
 
 
-def _rest_model(logits: np.ndarray, network: FrozenNetwork, centres: np.ndarray) -> RestModel:
-    imagery, rest = network.classify(centres)
+def _rest_model(contents: Contents, network: FrozenNetwork) -> RestModel:
+    columns = _columns(contents)
+    imagery, rest = network.classify(contents.arrays["centres"])
+    logits = contents.arrays["rest_logits"][:, columns]
+    groups = [contents.fields["classes"].index(label) for label in contents.fields["labels"]]
+    leads = leads_of(contents.arrays["log.logits"][:, columns[:INTENT]], groups)
+    class_margin = max(0.0, float(leads.sum() / (len(leads) + 1)))
     pieces = np.array_split(logits, max(2, len(logits) // _REST_FRAMES_1))
-    return RestModel.fit({REST: pieces}, rest, float(imagery[INTENT] - rest[INTENT]), class_margin=0.0)
+    return RestModel.fit({REST: pieces}, rest, float(imagery[INTENT] - rest[INTENT]), class_margin)
 
 
 def _trial_log(contents: Contents, paradigm: Paradigm, rest: RestModel) -> TrialLog:

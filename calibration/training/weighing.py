@@ -55,17 +55,22 @@ def weigh(tuned: Samples, own: Samples, groups: Sequence[int]) -> Trust:
     groups : sequence of int
         Each trial's true group.
     """
-    count, group_count = tuned.shape
+    count = len(groups)
     recency = np.exp((np.arange(count) - count) / _MEMORY_TRIALS)
     # Shaped (tuned slopes, own slopes, trials, groups).
     logits = tuned * _TUNED_SLOPES[:, None, None, None] + own * _OWN_SLOPES[:, None, None]
     posterior = softmax(np.log(np.outer(_TUNED_PRIOR, _OWN_PRIOR)) + _log_likelihoods(logits, groups) @ recency)
     tuned_slope = _CAUTION * float(posterior.sum(axis=1) @ _TUNED_SLOPES)
     own_slope = _CAUTION * float(posterior.sum(axis=0) @ _OWN_SLOPES)
-    combined = tuned_slope * tuned + own_slope * own
-    leads = (combined[np.arange(count), groups] - combined.mean(axis=1)) * group_count / (group_count - 1)
+    leads = leads_of(tuned_slope * tuned + own_slope * own, groups)
     margin = float(leads @ recency / (recency.sum() + 1))
     return Trust(tuned_slope, own_slope, max(margin, 0.0), count)
+
+
+def leads_of(logits: Samples, groups: Sequence[int]) -> Samples:
+    """Return how far each trial's true group lies above the others' mean, from (trials, groups) logits."""
+    count, group_count = logits.shape
+    return (logits[np.arange(count), groups] - logits.mean(axis=1)) * group_count / (group_count - 1)
 
 
 def swap_probability(logits: Samples, groups: Sequence[int], swapped_groups: Sequence[int]) -> float:
