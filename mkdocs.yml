@@ -43,8 +43,7 @@ nav:
       - contributing.md
   - Evidence:
       - methods.md
-      - calibration-figures.md
-      - calibration-results.md
+      - accuracy.md
       - studies.md
       - speed.md
   - CHANGELOG.md
