@@ -1,5 +1,6 @@
 from .acquisition.files.opening import read_recording as read_recording
 from .calibration.from_recordings import calibrate as calibrate
+from .calibration.paradigm_file import read_paradigm as read_paradigm
 from .calibration.profiles.profile import Profile as Profile
 from .control.choosing import Chooser as Chooser
 from .control.outputs.settings import OutputSettings as OutputSettings

@@ -13,6 +13,7 @@ from bci_app.acquisition.files.opening import FilePath
 from bci_app.acquisition.files.recording import Recording, Source, open_recordings
 from bci_app.acquisition.markers import UNKNOWN, Events, class_in_words, events_advice, parse_classes
 from bci_app.calibration.paradigm import Paradigm
+from bci_app.calibration.paradigm_file import read_paradigm
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.spans import spans_of
 from bci_app.calibration.thresholds import DEFAULT_FALSE_PER_MINUTE, check_false_rate
@@ -47,6 +48,7 @@ def calibrate(
     base: Base = None,
     channels: Names | None = None,
     classes: Sequence[str] | None = None,
+    paradigm: Paradigm | FilePath | None = None,
     norm: str = "hn",
     batch_size: int = 2,
     false_per_minute: float = DEFAULT_FALSE_PER_MINUTE,
@@ -72,7 +74,9 @@ def calibrate(
         Selects among labelled channels, and names unlabelled ones in order.
     classes : sequence of str, optional
         Use only these. One makes a switch: that class against rest. A class that is not a built-in movement
-        must be named here.
+        must be named here, or in `paradigm`.
+    paradigm : Paradigm or path, optional
+        Your own classes, cues and timing, or their TOML file. It is stored with the profile.
     norm : {"hn", "bn", "frozen_bn"}
     batch_size : int
         Even. This and `norm` are for comparisons.
@@ -106,10 +110,20 @@ def calibrate(
     start = starting_point(base)
     earlier = start.paradigm if isinstance(start, Profile) else Paradigm.of(())
     wanted = None if classes is None else parse_classes(classes)
-    declared = [*earlier.classes, *(wanted or ())]
+    own = paradigm if isinstance(paradigm, Paradigm | None) else read_paradigm(paradigm)
+    if own:
+        if isinstance(start, Profile) or "imagery_s" in options:
+            raise CalibrationError(
+                "A paradigm sets its own timing, so it takes neither imagery_s nor a profile as base."
+            )
+        wanted = own.classes if wanted is None else wanted
+        options["imagery_s"] = own.timing.imagery_s
+    declared = [*earlier.classes, *(own.classes if own else ()), *(wanted or ())]
     opened = open_recordings(recordings, labels, events, channels=channels, classes=declared, **options)
     names = _shared_channels(opened)
     paradigm = _paradigm(opened, wanted, earlier, options.get("imagery_s"))
+    if own:
+        paradigm = own.only(paradigm.classes).with_classes(paradigm.classes)
 
     from bci_app.calibration.calibrator import Calibrator  # torch is slow to load, so mistakes are reported first
 

@@ -30,6 +30,10 @@ class Task:
         The key that it presses unless the user chooses another.
     mirror : str or None
         The class that it becomes when left and right are swapped, if that is known.
+    text : str
+        The cue's large line, if that is not the title.
+    picture : str
+        A WebP image in Base64, which the window's cue shows in place of the shape. Empty for none.
     """
 
     name: str
@@ -40,6 +44,8 @@ class Task:
     direction: tuple[float, float]
     key: str
     mirror: str | None = None
+    text: str = ""
+    picture: str = field(default="", repr=False)
 
     @property
     def title(self) -> str:
@@ -92,8 +98,30 @@ class Timing:
 
 
 @dataclass(frozen=True)
+class Blocks:
+    """How a calibration's trials are grouped. Each block is shuffled.
+
+    Attributes
+    ----------
+    count : int or None
+        The blocks to run. With None, calibration stops by itself once accuracy is reliably good.
+    trials_per_class : int
+        In each block. Two keep any few trials balanced, and yet the next cue cannot be guessed.
+    rest_trials : int or None
+        The cued rest trials in each block. None gives one, or for a switch as many as its imagery trials.
+    break_s : float
+        The break between blocks, in which the person may move.
+    """
+
+    count: int | None = None
+    trials_per_class: int = 2
+    rest_trials: int | None = None
+    break_s: float = 0.0
+
+
+@dataclass(frozen=True)
 class Paradigm:
-    """The classes of a calibration, how each is shown, and the timing.
+    """The classes of a calibration, how each is shown, and the timing. `read_paradigm` reads one from a file.
 
     A paradigm of one class is a *switch*: that class against rest.
 
@@ -102,6 +130,11 @@ class Paradigm:
     tasks : tuple of Task
         One for each class, in the order of the decoder's outputs.
     timing : Timing
+    blocks : Blocks
+    feedback : bool
+        Whether the person sees what the decoder reads while it calibrates.
+    rest : Task
+        How rest is shown.
 
     Examples
     --------
@@ -113,6 +146,9 @@ class Paradigm:
 
     tasks: tuple[Task, ...]
     timing: Timing = field(default_factory=Timing)
+    blocks: Blocks = field(default_factory=Blocks)
+    feedback: bool = True
+    rest: Task = REST_TASK
 
     @classmethod
     def of(cls, classes: Iterable[str], timing: Timing | None = None) -> "Paradigm":
@@ -162,9 +198,14 @@ class Paradigm:
         """What a trial can be: the classes, and for a switch ``rest`` too."""
         return (*self.classes, REST) if self.is_switch else self.classes
 
+    @property
+    def trial_count(self) -> int | None:
+        """The imagery trials of all its blocks, or None if their number is not fixed."""
+        return self.blocks.count and self.blocks.count * self.blocks.trials_per_class * len(self.tasks)
+
     def task(self, name: str) -> Task:
-        """Return how a class is shown. Rest, and any name that the paradigm lacks, look neutral."""
-        return next((task for task in self.tasks if task.name == name), replace(REST_TASK, name=name))
+        """Return how a class, or rest, is shown. Any other name looks neutral."""
+        return next((task for task in (*self.tasks, self.rest) if task.name == name), replace(REST_TASK, name=name))
 
     def as_json(self) -> dict[str, Any]:
         """Return the form that profiles and recordings store."""
@@ -172,10 +213,15 @@ class Paradigm:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Paradigm":
-        """Rebuild a paradigm from `as_json`."""
-        tasks = tuple(Task(**task | {"direction": tuple(task["direction"])}) for task in stored["tasks"])
+        """Rebuild a paradigm from `as_json`. What was not stored takes its default."""
+        tasks = tuple(map(_task_from_json, stored["tasks"]))
         timing = Timing(**stored["timing"] | {"pause_s": tuple(stored["timing"]["pause_s"])})
-        return cls(tasks, timing)
+        rest = _task_from_json(stored["rest"]) if "rest" in stored else REST_TASK
+        return cls(tasks, timing, Blocks(**stored.get("blocks", {})), stored.get("feedback", True), rest)
+
+
+def _task_from_json(stored: dict[str, Any]) -> Task:
+    return Task(**stored | {"direction": tuple(stored["direction"])})
 
 
 def _own_task(name: str, earlier: Task | None, others: list[Task]) -> Task:
@@ -184,5 +230,5 @@ def _own_task(name: str, earlier: Task | None, others: list[Task]) -> Task:
     if earlier and earlier.symbol not in taken:
         return earlier
     look = next(task for task in (*MOVEMENT_TASKS, *_SPARE_LOOKS) if task.symbol not in taken)
-    instruction = earlier.instruction if earlier else "Keep it going for as long as the cue stays."
-    return replace(look, name=name, instruction=instruction, mirror=None)
+    cue = earlier or replace(look, instruction="Keep it going for as long as the cue stays.")
+    return replace(look, name=name, instruction=cue.instruction, text=cue.text, picture=cue.picture, mirror=None)

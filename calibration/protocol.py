@@ -8,14 +8,12 @@ from enum import Enum
 import numpy as np
 
 from bci_app.acquisition.chunks import Chunk, Marker
-from bci_app.acquisition.markers import REST
+from bci_app.acquisition.markers import PAUSE, REST
 from bci_app.acquisition.simulator import SimulatedPerson
 from bci_app.calibration.paradigm import Paradigm, Timing
 from bci_app.errors import CalibrationError
 
 TRIALS_PER_CLASS = 20
-# Short enough that any few trials are balanced, and long enough that the next cue cannot be guessed.
-_BLOCK_TRIALS_PER_CLASS = 2
 # The alpha rhythm takes a few seconds to fade after the eyes open.
 _SETTLE_S = 4.0
 
@@ -28,6 +26,7 @@ class StepKind(Enum):
     FREE_REST = "Rest with open eyes, and let your mind wander."
     CLOSE_EYES = "Close your eyes and rest. Open them at the sound."
     OPEN_EYES = "Open your eyes, and keep resting."
+    BETWEEN_BLOCKS = "Take a break. You may move."
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Step:
     Attributes
     ----------
     label : str
-        The marker that begins it: a class, or ``rest`` for every kind of rest.
+        The marker that begins it: a class, ``rest`` for every kind of rest, or ``pause`` between blocks.
     duration_s : float
     kind : StepKind
         A `TRIAL` whose label is ``rest`` is a cued rest trial. It must look as busy as any other trial, or the
@@ -67,15 +66,14 @@ class Step:
 class Protocol:
     """Rest with open and with closed eyes, then trials with a break after each. Iterate over it for its steps.
 
-    Trials come in shuffled blocks, which hold each class twice and a cued rest trial. A switch has as many rest trials
-    as imagery trials.
+    Trials come in shuffled blocks, as the paradigm's `Blocks` describe.
 
     Parameters
     ----------
     paradigm : Paradigm
-        The classes and the timing.
+        The classes, the timing and the blocks.
     trial_count : int, optional
-        The number of imagery trials, `TRIALS_PER_CLASS` for each class by default.
+        The number of imagery trials. By default the paradigm's, or else `TRIALS_PER_CLASS` for each class.
     seed : int, optional
     rest_trials : bool
         Whether to cue rest trials.
@@ -98,7 +96,8 @@ class Protocol:
         if not paradigm.classes:
             raise CalibrationError("Choose one or more classes to calibrate.")
         self.paradigm = paradigm
-        self.trial_count = TRIALS_PER_CLASS * len(paradigm.classes) if trial_count is None else trial_count
+        usual_count = paradigm.trial_count or TRIALS_PER_CLASS * len(paradigm.classes)
+        self.trial_count = usual_count if trial_count is None else trial_count
         self._rng = np.random.default_rng(seed)
         self._rest_trials = rest_trials
         self._labels = deque(self._shuffled(self.trial_count))
@@ -116,7 +115,10 @@ class Protocol:
             return None
         timing = self.paradigm.timing
         self._rests.append(Step(REST, float(self._rng.uniform(*timing.pause_s)), StepKind.BREAK))
-        return Step(self._labels.popleft(), timing.imagery_s)
+        label = self._labels.popleft()
+        if label == PAUSE:
+            return Step(PAUSE, self.paradigm.blocks.break_s, StepKind.BETWEEN_BLOCKS)
+        return Step(label, timing.imagery_s)
 
     def interrupt(self, step: Step | None) -> None:
         """Note that `step` was cut short. An opening rest is given again, and otherwise a break comes next."""
@@ -139,16 +141,20 @@ class Protocol:
         """Cue no other class from now on. Those that stay keep the number of trials that they had left."""
         self.paradigm = self.paradigm.only(classes)
         remaining = sum(label in self.paradigm.classes for label in self._labels)
-        self.trial_count -= sum(label != REST for label in self._labels) - remaining
+        self.trial_count -= sum(label not in (REST, PAUSE) for label in self._labels) - remaining
         self._labels = deque(self._shuffled(remaining))
 
     def _shuffled(self, count: int) -> Iterator[str]:
         classes = self.paradigm.classes
-        block_size = _BLOCK_TRIALS_PER_CLASS * len(classes)
+        blocks = self.paradigm.blocks
+        block_size = blocks.trials_per_class * len(classes)
         for start in range(0, count, block_size):
+            if start and blocks.break_s:
+                yield PAUSE
             block = np.resize(self._rng.permutation(classes), min(block_size, count - start)).tolist()
             if self._rest_trials:
-                block += [REST] * (len(block) if self.paradigm.is_switch else 1)
+                usual_rests = len(block) if self.paradigm.is_switch else 1
+                block += [REST] * (usual_rests if blocks.rest_trials is None else blocks.rest_trials)
             yield from self._rng.permutation(block).tolist()
 
 

@@ -24,6 +24,7 @@ _OTHER_TYPES = (
     "bci_app.calibration.paradigm.Paradigm",
     "bci_app.calibration.paradigm.Task",
     "bci_app.calibration.paradigm.Timing",
+    "bci_app.calibration.paradigm.Blocks",
     "bci_app.control.controller.Decision",
 )
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from bci_app.acquisition.files.recording import open_recordings
 from bci_app.calibration.from_recordings import calibrate
+from bci_app.calibration.paradigm import Paradigm
+from bci_app.calibration.paradigm_file import read_paradigm
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.store import UserStore
 from bci_app.calibration.thresholds import DEFAULT_FALSE_PER_MINUTE, check_false_rate
@@ -32,13 +34,14 @@ def run(arguments: Namespace) -> None:
     store = UserStore(arguments.user)
     false_per_minute = DEFAULT_FALSE_PER_MINUTE if arguments.false_rate is None else arguments.false_rate
     check_false_rate(false_per_minute)
+    paradigm = read_paradigm(arguments.paradigm) if arguments.paradigm else None
     if arguments.files:
         plan = Plan(adding=arguments.add)
-        path = _calibrate_on_files(arguments, store, false_per_minute)
+        path = _calibrate_on_files(arguments, store, false_per_minute, paradigm)
     else:
         from bci_app.cli.calibrate_live import calibrate_live
 
-        plan, path = calibrate_live(arguments, store, false_per_minute)
+        plan, path = calibrate_live(arguments, store, false_per_minute, paradigm)
     profile = Profile.load(path)
     is_current = path == store.current_path()
     lines = [*profile_lines(profile), f"Saved as {path}"]
@@ -61,6 +64,8 @@ def _command(step: NextStep, store: UserStore, arguments: Namespace, set_aside: 
         command += ["--profile", set_aside.stem] if set_aside else []
     elif step.plan.search:
         command.append("--search")
+    elif arguments.paradigm:
+        command += ["--paradigm", arguments.paradigm]
     elif step.plan.classes != DEFAULT_CLASSES:
         command += ["--classes", ",".join(step.plan.classes)]
     return shlex.join(command)
@@ -73,15 +78,22 @@ def _check_options(arguments: Namespace) -> None:
         raise BciError("--profile chooses the profile to add trials to, so it needs --add.")
     if arguments.add and (arguments.base or arguments.search):
         raise BciError("--add starts from your profile, so it takes neither --base nor --search.")
+    if arguments.paradigm and (arguments.add or arguments.resume or arguments.search):
+        raise BciError("--paradigm starts a new profile, so it takes none of --add, --continue and --search.")
     for name, option in _LIVE_ONLY.items():
         if arguments.files and getattr(arguments, name):
             raise BciError(f"{option} is for a live calibration; give --stream NAME in place of the files.")
 
 
-def _calibrate_on_files(arguments: Namespace, store: UserStore, false_per_minute: float) -> Path:
+def _calibrate_on_files(
+    arguments: Namespace, store: UserStore, false_per_minute: float, paradigm: Paradigm | None
+) -> Path:
     earlier = store.load(arguments.profile) if arguments.add else None
     options = reading_options(arguments)
     options["classes"] = (*(arguments.classes or ()), *(earlier.classes if earlier else ()))
+    if paradigm:
+        options["classes"] += paradigm.classes
+        options["imagery_s"] = paradigm.timing.imagery_s
     recordings = open_recordings(arguments.files, **options)
     store.check_accepts(any(recording.info.simulated for recording in recordings))
     with progress_bar("Calibrating") as progress:
@@ -91,6 +103,7 @@ def _calibrate_on_files(arguments: Namespace, store: UserStore, false_per_minute
             seed=arguments.seed or 0,
             base=earlier or arguments.base,
             classes=arguments.classes,
+            paradigm=paradigm,
             false_per_minute=false_per_minute,
             progress=progress,
         )

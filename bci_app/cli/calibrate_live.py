@@ -7,6 +7,7 @@ from pathlib import Path
 from bci_app.acquisition.channels import placement_advice
 from bci_app.acquisition.live_markers import ANY_MARKERS
 from bci_app.acquisition.markers import events_advice
+from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.profiles.store import UserStore
 from bci_app.calibration.protocol import Step, StepKind
 from bci_app.cli.connecting import POLL_S, connected, source_spec
@@ -25,7 +26,9 @@ _LESSON = (
 )
 
 
-def calibrate_live(arguments: Namespace, store: UserStore, false_per_minute: float) -> tuple[Plan, Path]:
+def calibrate_live(
+    arguments: Namespace, store: UserStore, false_per_minute: float, paradigm: Paradigm | None
+) -> tuple[Plan, Path]:
     """Run a calibration on a stream, and return its plan and where its profile was saved."""
     add_to = store.path_of(arguments.profile) if arguments.profile else None
     # Saying what markers mean is asking to follow them, wherever they are.
@@ -46,12 +49,18 @@ def calibrate_live(arguments: Namespace, store: UserStore, false_per_minute: flo
             base=arguments.base,
             seed=arguments.seed,
             false_per_minute=false_per_minute,
+            own_paradigm=paradigm,
         )
         calibration = LiveCalibration(session, store, plan)
         plan = calibration.plan
         if advice := placement_advice(info.channels):
             tell(advice)
-        tell("Following the stream's cues (--own-cues gives them here)." if plan.follow_markers else _LESSON)
+        if plan.follow_markers:
+            tell("Following the stream's cues (--own-cues gives them here).")
+        elif any(task.picture for task in calibration.paradigm.tasks):
+            tell("The terminal shows each cue's text. Calibrate in the window to show its picture too.")
+        elif not plan.own_paradigm:
+            tell(_LESSON)
         if info.marker_choices and not (plan.follow_markers or arguments.own_cues or plan.search):
             tell(f"To follow other cues, give --markers with one of: {', '.join(info.marker_choices)}.")
         tell("Ctrl+C stops and keeps the trials so far.")

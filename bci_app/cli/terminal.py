@@ -67,7 +67,7 @@ def live_line() -> Iterator[Callable[[str], None]]:
 def cue_line(paradigm: "Paradigm", label: str) -> str:
     """Word a trial's cue. A rest trial looks as busy as any other, so that looking cannot pass for imagery."""
     task = paradigm.task(label)
-    return f"{task.symbol * 3} {task.title}: {task.instruction}"
+    return f"{task.symbol * 3} {task.text or task.title}: {task.instruction}"
 
 
 def feedback_line(paradigm: "Paradigm", shares: Mapping[str, float]) -> str:

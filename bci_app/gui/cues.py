@@ -13,11 +13,12 @@ _TITLES = {
     StepKind.FREE_REST: "Settle down",
     StepKind.CLOSE_EYES: "Close your eyes",
     StepKind.OPEN_EYES: "Open your eyes",
+    StepKind.BETWEEN_BLOCKS: "End of a block",
 }
 # These are as long as a movement's name and instruction, so that rest gives the eyes as much to read.
 _REST_TRIAL = "Just rest"
 _BREAK_HINT = "Let go, and blink now if you need to."
-_LONG_RESTS = (StepKind.FREE_REST, StepKind.CLOSE_EYES)
+_LONG_RESTS = (StepKind.FREE_REST, StepKind.CLOSE_EYES, StepKind.BETWEEN_BLOCKS)
 
 
 def cue_for(step: Step, paradigm: Paradigm, done: float, feedback: Mapping[str, float] | None) -> Cue:
@@ -35,7 +36,8 @@ def cue_for(step: Step, paradigm: Paradigm, done: float, feedback: Mapping[str, 
     task = paradigm.task(step.label)
     recognised = feedback.get(step.label) if feedback else None
     if step.is_trial:
-        return Cue(task, _REST_TRIAL if step.label == REST else task.title, task.instruction, recognised)
+        usual_text = _REST_TRIAL if step.label == REST else task.title
+        return Cue(task, task.text or usual_text, task.instruction, recognised)
     if step.kind in _LONG_RESTS:
         return Cue(task, _TITLES[step.kind], step.text, caption=f"{(1 - done) * step.duration_s:.0f} seconds to go")
     return Cue(task, _TITLES[step.kind], _BREAK_HINT if step.kind is StepKind.BREAK else step.text, recognised)

@@ -43,6 +43,8 @@ class Plan:
         As for `calibrate`.
     seed : int or None
     false_per_minute : float
+    own_paradigm : Paradigm or None
+        A researcher's own cues, timing, blocks and feedback. It gives the classes unless `classes` does.
     """
 
     classes: tuple[str, ...] = ()
@@ -57,10 +59,13 @@ class Plan:
     base: Base = None
     seed: int | None = None
     false_per_minute: float = DEFAULT_FALSE_PER_MINUTE
+    own_paradigm: Paradigm | None = None
 
     def __post_init__(self) -> None:
         if self.search and (self.adding or self.follow_markers):
             raise CalibrationError("A search starts afresh and gives its own cues.")
+        if self.own_paradigm and (self.adding or self.search):
+            raise CalibrationError("A paradigm file starts a new profile, so it cannot go with adding or a search.")
         if self.trial_count is not None and self.trial_count < 1:
             raise CalibrationError(f"A live calibration needs one trial or more, not {self.trial_count}.")
 
@@ -68,6 +73,8 @@ class Plan:
         """Return what to cue. It has no classes if the stream's cues are to bring them."""
         if added_to:
             return added_to.paradigm.with_classes(self.classes)
+        if own := self.own_paradigm:
+            return own.only(self.classes).with_classes(self.classes) if self.classes else own
         if self.search:
             return Paradigm.of(self.classes or SEARCH_CLASSES)
         return Paradigm.of(self.classes or (() if self.follow_markers else DEFAULT_CLASSES))
@@ -83,10 +90,11 @@ class Plan:
             adding=earlier.adding,
             add_to=store.path_of(earlier.add_to) if earlier.add_to else None,
             search=earlier.search,
+            own_paradigm=Paradigm.from_json(earlier.paradigm) if earlier.paradigm else None,
         )
 
     def as_unfinished(self, paradigm: Paradigm) -> Unfinished:
         """Return what `resumed` will need, as yet without recordings."""
-        return Unfinished(
-            list(paradigm.classes), [], self.adding, self.add_to.stem if self.add_to else None, self.search
-        )
+        add_to = self.add_to.stem if self.add_to else None
+        own = self.own_paradigm.as_json() if self.own_paradigm else None
+        return Unfinished(list(paradigm.classes), [], self.adding, add_to, self.search, own)

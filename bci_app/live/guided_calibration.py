@@ -86,6 +86,7 @@ class LiveCalibration:
         self.plan = plan
         self.paradigm = plan.paradigm(self._start if isinstance(self._start, Profile) else None)
         self._first_paradigm = self.paradigm
+        self._fixed_count = plan.trial_count or self.paradigm.trial_count
         self.phase = Phase.RUNNING
         self.step: Step | None = None
         self.news: list[str] = []
@@ -125,7 +126,7 @@ class LiveCalibration:
         if self._protocol:
             return self._protocol.trial_count
         cued = {outcome.label for outcome in self.training.outcomes} - {REST}
-        return self.plan.trial_count or TRIALS_PER_CLASS * (len(self._first_paradigm.classes) or max(2, len(cued)))
+        return self._fixed_count or TRIALS_PER_CLASS * (len(self._first_paradigm.classes) or max(2, len(cued)))
 
     @property
     def step_done(self) -> float:
@@ -137,7 +138,7 @@ class LiveCalibration:
     @property
     def feedback(self) -> dict[str, float] | None:
         """Each label's probability for the last two seconds, and under ``rest`` that of no imagery."""
-        return None if self._awaits_classes else self.training.feedback
+        return self.training.feedback if self.paradigm.feedback and not self._awaits_classes else None
 
     @property
     def _awaits_classes(self) -> bool:
@@ -266,7 +267,7 @@ class LiveCalibration:
     def _has_enough(self) -> bool:
         profile = self.training.profile
         good = self._search.settled if self._search else profile is not None and profile.assessment.reliably_good
-        stops_early = good and self.plan.trial_count is None and not self._awaits_classes
+        stops_early = good and self._fixed_count is None and not self._awaits_classes
         return stops_early or self.trials_done >= self.most_trials
 
     def _keep_only(self, classes: tuple[str, ...], protocol: Protocol) -> None:

@@ -76,7 +76,7 @@ def next_steps(profile: Profile, plan: Plan | None = None, path: Path | None = N
     undecided = profile.verdict is Verdict.TOO_FEW
     steps = []
     if undecided and is_incomplete:
-        adding = replace(afresh, classes=(), adding=True, add_to=path, search=False)
+        adding = replace(afresh, classes=(), adding=True, add_to=path, search=False, own_paradigm=None)
         steps.append(
             NextStep(Action.ADD_TRIALS, "Add more trials", "Add trials, as these are too few to tell.", adding)
         )
@@ -88,7 +88,7 @@ def next_steps(profile: Profile, plan: Plan | None = None, path: Path | None = N
         )
     if not plan.search:
         text = "Search for another pair of movements, or one movement against rest, that suits you better."
-        search = replace(afresh, classes=(), follow_markers=False, search=True)
+        search = replace(afresh, classes=(), follow_markers=False, search=True, own_paradigm=None)
         steps.append(NextStep(Action.SEARCH, "Find what works for me", text, search))
     steps.append(_PRACTISE_FOR_DAYS)
     if undecided:

@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from bci_app.home import write_atomically
 
@@ -23,6 +24,8 @@ class Unfinished:
         That profile's name, if it is not the current one.
     search : bool
         Whether it searches for the classes that work.
+    paradigm : dict or None
+        The user's own paradigm, as `Paradigm.as_json` gives it.
     """
 
     classes: list[str]
@@ -30,6 +33,7 @@ class Unfinished:
     adding: bool
     add_to: str | None = None
     search: bool = False
+    paradigm: dict[str, Any] | None = None
 
 
 class UnfinishedFiles:

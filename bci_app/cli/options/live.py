@@ -20,7 +20,7 @@ def declare(command: Commands) -> None:
 
 
 def _declare_calibrate(command: Commands) -> None:
-    options = ("--false-rate", "--seed", *FILE_OPTIONS)
+    options = ("--paradigm", "--false-rate", "--seed", *FILE_OPTIONS)
     add = command("calibrate", "make a profile from files or from a stream", *options, required=("--user",))
     add("files", nargs="*", metavar="FILE", action=Files)
     add("--trials", "--max-trials", type=at_least(int, 0), metavar="N", help="use this many imagery trials")

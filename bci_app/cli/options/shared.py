@@ -92,6 +92,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "A,B,…",
         "help": "left_hand, right_hand, both_hands, feet, tongue, or names of your own",
     },
+    "--paradigm": {"metavar": "FILE", "help": "a TOML file with your own classes, cues, timing and blocks"},
     "--false-rate": {"type": float, "metavar": "N", "help": "false commands to allow in a minute of rest (default 2)"},
     "--seconds": {"type": at_least(float, 0), "metavar": "N", "help": "stop after this long"},
     "--seed": {"type": at_least(int, 0), "metavar": "N", "help": "makes the result repeatable"},

@@ -41,7 +41,8 @@ class CalibrationRun(QWidget):
         self.news = label()
         actions = row(self.pause_button, full_screen_button, None, self.finish_button)
         cues = card("", (self.stage, 1), self.count, self.progress, actions)
-        self.setLayout(row((cues, 1), card("Your trials", (self.browser, 1), self.news, width=320)))
+        self._trials = card("Your trials", (self.browser, 1), self.news, width=320)
+        self.setLayout(row((cues, 1), self._trials))
 
     def begin(self, calibration: LiveCalibration, *, beep_at_trials: bool) -> None:
         """Show a calibration that has just started."""
@@ -49,6 +50,7 @@ class CalibrationRun(QWidget):
         self._beep_at_trials = beep_at_trials
         self._profile = None
         self.browser.show_profile(None, ())
+        self._trials.setVisible(calibration.paradigm.feedback)  # the map is feedback too
         self.pause_button.setVisible(not calibration.plan.follow_markers)
         self.cue.setFocus()
 

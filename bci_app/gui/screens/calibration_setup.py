@@ -1,16 +1,32 @@
 """Before a calibration: who, which classes, and how to imagine a movement."""
 
+from pathlib import Path
+
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QFileDialog, QGridLayout, QWidget
 
 from bci_app.acquisition.channels import placement_advice
 from bci_app.acquisition.markers import parse_classes, parse_pairs
 from bci_app.calibration.paradigm import MOVEMENT_TASKS
+from bci_app.calibration.paradigm_file import read_paradigm
 from bci_app.calibration.profiles.store import UserStore, users
 from bci_app.errors import BciError, CalibrationError
 from bci_app.gui.active_profile import SIMULATED_USER
 from bci_app.gui.sound import play_tone
-from bci_app.gui.widgets.controls import button, card, checkbox, choice, column, label, row, say, scrolling, text_field
+from bci_app.gui.widgets.controls import (
+    button,
+    card,
+    checkbox,
+    choice,
+    column,
+    label,
+    panel,
+    retitle,
+    row,
+    say,
+    scrolling,
+    text_field,
+)
 from bci_app.gui.widgets.drawing import titled
 from bci_app.live.calibration_plan import DEFAULT_CLASSES, Plan
 from bci_app.live.messages import Link, Status
@@ -33,6 +49,7 @@ _LESSON = {
         "Near the start you close your eyes until you hear a sound."
     ),
 }
+_OPEN_PARADIGM = "Open a paradigm file…"
 _EVENTS_EXAMPLE = "1=left_hand, 2=right_hand"
 
 
@@ -71,6 +88,13 @@ class CalibrationSetup(QWidget):
             movements.addWidget(box, *divmod(index, 2))
         self.own_classes = text_field("Classes of your own", hint="Or your own: singing, subtraction")
         switch_hint = label("Choose just one for a switch: that one against rest.", "muted")
+        self._class_choice = panel(column(movements, self.own_classes, switch_hint, spacing=6))
+        self._paradigm_path = ""
+        self.paradigm_summary = label()
+        self.paradigm_summary.hide()
+        self.paradigm_button = button(_OPEN_PARADIGM, self._open_or_close_paradigm)
+        self.paradigm_button.setToolTip("Your own classes, cue texts, pictures, timing, blocks and feedback")
+        what = (self._class_choice, self.paradigm_summary, self.paradigm_button)
 
         self.sound = checkbox("Beep at each trial")
         self.full_screen = checkbox("Full screen")
@@ -96,7 +120,7 @@ class CalibrationSetup(QWidget):
         )
         form = column(
             column(label("Your name", "heading"), self.user, spacing=6),
-            column(label("What to imagine", "heading"), movements, self.own_classes, switch_hint, spacing=6),
+            column(label("What to imagine", "heading"), *what, spacing=6),
             column(label("Cues", "heading"), *cues, spacing=6),
             None,
             spacing=16,
@@ -123,6 +147,16 @@ class CalibrationSetup(QWidget):
             each.setEnabled(info is not None)
         self._show_user()
 
+    def _open_or_close_paradigm(self) -> None:
+        path = ""
+        if not self._paradigm_path:
+            path, _ = QFileDialog.getOpenFileName(self, "Open a paradigm", "", "Paradigms (*.toml);;All files (*)")
+        summary = f"{Path(path).name}: {', '.join(map(titled, read_paradigm(path).tasks))}" if path else ""
+        self._paradigm_path = path
+        say(self.paradigm_summary, summary)
+        self._class_choice.setVisible(not path)
+        retitle(self.paradigm_button, "Close the paradigm file" if path else _OPEN_PARADIGM)
+
     def _show_user(self) -> None:
         try:
             store = UserStore(self.user.currentText())
@@ -137,8 +171,12 @@ class CalibrationSetup(QWidget):
             raise CalibrationError("Type your name first, so that the profile can be saved.")
         following = self._has_markers and self.follow.isChecked() and not search
         events = self.events.text().strip()
+        is_new = not (adding or resuming or search)
+        # Read again, so that changes to the file since it was opened count.
+        paradigm = read_paradigm(self._paradigm_path) if is_new and self._paradigm_path else None
         plan = Plan(
-            () if adding or resuming or search else self._chosen_classes(),
+            self._chosen_classes() if is_new and not paradigm else (),
+            own_paradigm=paradigm,
             follow_markers=following,
             events=parse_pairs(events, _EVENTS_EXAMPLE) if following and events else {},
             adding=adding,

@@ -1,13 +1,16 @@
 """The cue that the person follows."""
 
+import base64
+import io
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
+from PIL import Image
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from bci_app.calibration.paradigm import Task
+from bci_app.calibration.paradigm import MAX_CLASSES, Task
 from bci_app.gui.theme import colours
 from bci_app.gui.widgets.drawing import Drawing, around, draw_symbol, write_fitted, write_message
 
@@ -24,7 +27,7 @@ class Cue:
     Attributes
     ----------
     task : Task
-        Gives the shape and its hue.
+        Gives the shape and its hue, or the picture.
     title, hint : str
         The large and the small line under the shape.
     feedback : float or None
@@ -100,7 +103,10 @@ class CueView(Drawing):
             return
         centre = area.center() - QPointF(0, 14 * unit)
         colour = equally_bright(cue.task.colour)
-        draw_symbol(painter, cue.task, centre, 13 * unit, colour)
+        if cue.task.picture:
+            _draw_picture(painter, _decoded(cue.task.picture), centre, 51 * unit)
+        else:
+            draw_symbol(painter, cue.task, centre, 13 * unit, colour)
         _draw_ring(painter, around(centre, 54 * unit, 54 * unit), cue.feedback, colour, 2.4 * unit)
 
         def line(below: float, height: float) -> QRectF:
@@ -111,6 +117,20 @@ class CueView(Drawing):
         explanation = "" if cue.feedback is None else "The ring fills as the decoder recognises it."
         write_fitted(painter, line(58, 11), cue.caption or explanation, max(12, 2.9 * unit), theme.muted)
         self.painted.emit()
+
+
+@lru_cache(MAX_CLASSES + 1)
+def _decoded(picture: str) -> QImage:
+    # Qt reads WebP only with a plug-in that not every installation has.
+    with Image.open(io.BytesIO(base64.b64decode(picture)), formats=("WEBP",)) as image:
+        pixels = image.convert("RGBA").tobytes()
+        return QImage(pixels, image.width, image.height, QImage.Format.Format_RGBA8888).copy()
+
+
+def _draw_picture(painter: QPainter, image: QImage, centre: QPointF, diagonal: float) -> None:
+    scale = diagonal / np.hypot(image.width(), image.height())
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.drawImage(around(centre, scale * image.width(), scale * image.height()), image)
 
 
 def _draw_ring(painter: QPainter, bounds: QRectF, filled: float | None, colour: QColor, width: float) -> None:
