@@ -22,13 +22,21 @@ def source_spec(arguments: Namespace, markers: str | None = None) -> SourceSpec:
 def connected(spec: SourceSpec) -> Iterator[Session]:
     """Yield a connected session, which tells the person of any trouble with the signal or the disk."""
     with closing(Session()) as session:
-        session.connect(spec)
-        while session.status.link is Link.CONNECTING:
-            session.poll(POLL_S)
-        if session.status.link is Link.NONE:
-            raise StreamError(session.status.reason)
+        connect(session, spec)
         session.listeners.append(TroubleTeller())
         yield session
+
+
+def connect(session: Session, spec: SourceSpec) -> None:
+    """Connect a session and wait for it, or raise a `StreamError` that says why it failed."""
+    listeners = session.listeners
+    session.listeners = []  # they would tell the same reason
+    session.connect(spec)
+    while session.status.link is Link.CONNECTING:
+        session.poll(POLL_S)
+    session.listeners = listeners
+    if session.status.link is Link.NONE:
+        raise StreamError(session.status.reason)
 
 
 class TroubleTeller:

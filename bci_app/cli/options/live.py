@@ -16,6 +16,7 @@ def declare(command: Commands) -> None:
     _declare_calibrate(command)
     _declare_practice(command)
     _declare_control(command)
+    _declare_record(command)
     _declare_profiles(command)
 
 
@@ -55,6 +56,12 @@ def _declare_control(command: Commands) -> None:
         "--hands-free", action="store_true", help="start asleep; wake by following cues, and sleep by holding a command"
     )
     add("--resume", action="store_true", help="hands-free, with the last headset, profile, sensitivity and outputs")
+
+
+def _declare_record(command: Commands) -> None:
+    options = ("--markers", "--seconds", "--paradigm", *_CHANNEL_OPTIONS)
+    add = command("record", "record a stream and its markers; needs no profile", *options, required=("--stream",))
+    add("--out", default="recordings", metavar="FOLDER", help="where to put the files (default %(default)s)")
 
 
 def _declare_profiles(command: Commands) -> None:
