@@ -35,6 +35,7 @@ nav:
       - outputs.md
       - talk.md
       - replay.md
+      - experiments.md
       - privacy.md
   - Programming:
       - python.md
