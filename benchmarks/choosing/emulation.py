@@ -20,6 +20,8 @@ QUESTIONS = 100
 IDLE_CHOICES = 40
 WAKE_UPS = 30
 REST_HOURS = 24
+# Only four people have unbroken rest, so each is played this many times as much.
+_UNBROKEN_REST_REPEATS = 10
 # The most rounds that always fit in about a minute.
 ROUNDS_IN_A_MINUTE = 10
 # A sentence that is not finished by then counts with the characters that are right so far.
@@ -113,7 +115,8 @@ def not_trying(person, random):
     row = {}
     for name, (doing, settings) in tests.items():
         if doing({}) in person.rounds:
-            answers = [choose(person, range(2), doing, random, reuse=True, **settings)[0] for _ in range(IDLE_CHOICES)]
+            count = IDLE_CHOICES * (_UNBROKEN_REST_REPEATS if name == UNBROKEN_REST else 1)
+            answers = [choose(person, range(2), doing, random, reuse=True, **settings)[0] for _ in range(count)]
             row[f"answered by luck: {name}"] = np.mean([answer is not None for answer in answers])
     return row
 
@@ -180,7 +183,9 @@ def waking(person, random):
     row = {"wake-up: seconds": np.median([seconds if passed else np.inf for seconds, passed in tries])}
     for name, label in {"pauses": REST, UNBROKEN_REST: UNBROKEN_REST}.items():
         if label in person.rounds:
-            row[f"false wakes in eight hours: {name}"] = false_wakes(person, label, random) * 8 / REST_HOURS
+            repeats = _UNBROKEN_REST_REPEATS if label == UNBROKEN_REST else 1
+            passes = np.mean([false_wakes(person, label, random) for _ in range(repeats)])
+            row[f"false wakes in eight hours: {name}"] = passes * 8 / REST_HOURS
     return row
 
 
