@@ -6,6 +6,7 @@ from numbers import Integral
 from bci_app.errors import CalibrationError, check_type
 
 _LARGEST_SEED = 2**63 - 1
+_LARGEST_BATCH = 256
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Recipe:
             raise CalibrationError(f"The seed must be 0 to {_LARGEST_SEED}, not {self.seed}.")
         if self.norm not in ("hn", "bn", "frozen_bn"):
             raise CalibrationError(f"The norm must be hn, bn or frozen_bn, not '{self.norm}'.")
-        if self.batch_size < 2 or self.batch_size % 2:
+        if not 2 <= self.batch_size <= _LARGEST_BATCH or self.batch_size % 2:
             raise CalibrationError(
-                f"Fine-tuning compares pairs, so the batch size must be even, not {self.batch_size}."
+                f"The batch size must be an even number from 2 to {_LARGEST_BATCH}, not {self.batch_size}."
             )
