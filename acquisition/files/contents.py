@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from bci_app.acquisition.chunks import Samples, check_limits
 from bci_app.acquisition.lsl.stamps import GAP_S, mend, nearest
+from bci_app.acquisition.markers import PAUSE
 from bci_app.errors import RecordingError
 
 # MNE's name for a stretch in which nothing was acquired.
@@ -162,3 +163,6 @@ class Contents:
         self.gaps += [Mark(float(start_s), GAP) for start_s in starts_s[1:]]
         cues_s = starts_s - min(first_s, 0)
         self.marker_sources[source] = [Mark(float(cue_s), text) for cue_s, text in zip(cues_s, texts, strict=True)]
+        if first_s < 0:
+            # Or a short trial's imagery would run on into the next trial's lead-in.
+            self.marker_sources[source] += [Mark(float(start_s), PAUSE) for start_s in starts_s[1:]]

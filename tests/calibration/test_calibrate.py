@@ -86,11 +86,14 @@ def test_the_benchmarks_options(training, later, profile, options):
     assert not np.array_equal(shares(result.trials), shares(bci_app.replay(later, profile).trials))
 
 
-def test_epochs(training, later):
+@pytest.mark.parametrize(("tmin", "tmax"), [(-0.5, 4), (-1, 3)])
+def test_epochs(training, later, tmin, tmax):
     def epochs(raw):
-        return mne.Epochs(raw, event_id=list(HANDS), tmin=-0.5, tmax=4, baseline=None)
+        return mne.Epochs(raw, event_id=list(HANDS), tmin=tmin, tmax=tmax, baseline=None)
 
-    result = bci_app.replay(epochs(later), bci_app.calibrate(epochs(training)))
+    profile = bci_app.calibrate(epochs(training))
+    result = bci_app.replay(epochs(later), profile)
+    assert profile.left_out == 0
     assert len(result.trials) == 12 and result.accuracy >= 0.9
 
 
@@ -132,6 +135,7 @@ def test_impossible_calibrations_name_the_cause(training):
         ({"false_per_minute": "2"}, "false_per_minute"),
         ({"false_per_minute": float("nan")}, "false-command rate"),
         ({"batch_size": 3}, "even"),
+        ({"batch_size": 258}, "2 to 256"),
         ({"progress": 1}, "progress"),
         ({"chanels": "C3"}, "chanels"),
     ],
