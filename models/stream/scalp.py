@@ -23,9 +23,9 @@ _RHYTHMS = (BAND_HZ[0] <= _FREQUENCIES) & (BAND_HZ[1] > _FREQUENCIES)
 _CHANCE_CORRELATION = 0.035
 _CHANCE_SPREAD = 0.08
 _SAME_SIGNAL = 0.98
-# Usual correlations are too weak to be missed if their squares have a lower mean, or a lower sum.
-_TELLING_MEAN = 0.08
-_TELLING_SUM = 1.2
+# Usual correlations are too weak to be missed if their mean square is under this, on up to three channels and on more.
+_TELLING_ON_FEW = 0.2
+_TELLING_ON_MANY = 0.08
 # The share of its usual correlations that a signal must keep, and must keep if its spectrum is flat too.
 _LIKENESS = 0.2
 _LIKENESS_IF_FLAT = 0.35
@@ -84,14 +84,16 @@ class ScalpCheck:
         self.levels = levels
         self._history.append(levels)
         failed = self._stays_white()
-        if len(spectrum) > 1:
+        flat = (levels[:2] - levels[2] < _FLAT_TILTS).all()
+        if len(spectrum) == 1:
+            failed |= flat
+        else:
             correlation = _shared_signal(spectrum[:, _COMPARED], log_power[:, _COMPARED])
             pair_count = len(spectrum) * (len(spectrum) - 1) / 2
             unrelated = correlation < _CHANCE_CORRELATION + _CHANCE_SPREAD / np.sqrt(pair_count)
             # Bipolar channels can be unrelated on a scalp too, so that alone does not decide.
             if unrelated:
                 likeness = None if usual is None else _likeness(spectrum[:, _RHYTHMS], usual[np.ix_(live, live)])
-                flat = (levels[:2] - levels[2] < _FLAT_TILTS).all()
                 failed |= flat if likeness is None else likeness < (_LIKENESS_IF_FLAT if flat else _LIKENESS)
             failed |= correlation > _SAME_SIGNAL
         self._passes_needed = _RECOVERY_CHECKS if failed else max(0, self._passes_needed - 1)
@@ -113,7 +115,7 @@ def _shared_signal(spectrum: np.ndarray, log_power: Samples) -> float:
 def _likeness(spectrum: np.ndarray, usual: Samples) -> float | None:
     """Return how much of their usual correlations the channels show, or None if they usually have little."""
     expected = _correlations(usual)
-    if expected @ expected < max(_TELLING_SUM, _TELLING_MEAN * len(expected)):
+    if np.mean(expected**2) < (_TELLING_ON_FEW if len(usual) <= 3 else _TELLING_ON_MANY):
         return None
     return float(_correlations((spectrum @ spectrum.conj().T).real) @ expected / (expected @ expected))
 
