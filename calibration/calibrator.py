@@ -242,7 +242,7 @@ class Calibrator:
         self._current.use(self._decodable())
         if cut.frames is None or not cut.is_clean:
             return cut
-        features = self._fit.network.log_power(cut.filtered @ self._current.decoder.aligner.transform)
+        features = self._fit.network.log_power(cut.filtered @ cut.transform)
         return replace(cut, frames=replace(cut.frames, features=features, logits=self._fit.network.classify(features)))
 
     def _learn(self, cut: Cut, scored: bool) -> bool:

@@ -1,35 +1,54 @@
 """Recognising a stretch of signal that was seen before, whatever file or form it comes in."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from bci_app.models.stream.filtering import Samples
 
+# A fingerprint is the log power of three views of the signal in 24 bins of 70 ms.
 _BINS = 24
-_CHANNELS = 3
-FINGERPRINT_LENGTH = _BINS * _CHANNELS
-# The filter has forgotten what came before a stretch, or that nothing did, after this many samples.
-_SKIPPED = 10
-# Copies of a stretch differ by under 0.15 in root-mean-square log power, even if rounded or resampled, and
-# different stretches by over 0.45.
-_SAME = 0.25
+_BIN_LENGTH = 7
+FINGERPRINT_LENGTH = 3 * _BINS
+# It starts this far into a stretch, so that a copy whose cues are shifted, or whose trials are shorter, still holds it.
+_START = 70
+# Copies differ by under a quarter of a fingerprint's own size, even if rounded or resampled, and different
+# stretches by over a half.
+_SAME = 0.35
 
 
-def fingerprint(filtered: Samples) -> Samples:
-    """Return how the power of up to three channels rises and falls over a (samples, channels) stretch."""
-    columns = np.linspace(0, filtered.shape[1] - 1, _CHANNELS).round().astype(int)
-    squares = np.square(filtered[_SKIPPED:, columns])
-    starts = np.arange(_BINS) * len(squares) // _BINS
-    log_powers = np.log(np.add.reduceat(squares, starts) + 1e-9)
-    # Without each channel's own level, so that another gain changes nothing.
-    return (log_powers - log_powers.mean(axis=0)).ravel().astype(np.float16)
+def fingerprints_of(filtered: Samples) -> Samples:
+    """Return (starts, `FINGERPRINT_LENGTH`): a (samples, channels) stretch's fingerprint from every possible start."""
+    first, middle, last = filtered[:, [0, filtered.shape[1] // 2, -1]].T
+    # Differences between channels, because another reference changes none of them.
+    views = [first - middle, middle - last, first - last]
+    if filtered.shape[1] < 3:
+        views = [first - last if filtered.shape[1] == 2 else first] * 3
+    if len(filtered) < _BINS * _BIN_LENGTH + 4:
+        return np.empty((0, FINGERPRINT_LENGTH), np.float32)
+    # Each view keeps another part of the band, so that even one channel gives three.
+    bands = np.array([views[0][4:], views[1][4:] + views[1][:-4], views[2][4:] + views[2][2:-2]])
+    powers = sliding_window_view(np.square(bands), _BIN_LENGTH, axis=1).sum(axis=2)
+    windows = sliding_window_view(np.log(powers + 1e-9), (_BINS - 1) * _BIN_LENGTH + 1, axis=1)[..., ::_BIN_LENGTH]
+    # Without each view's own level, so that another gain changes nothing.
+    centred = windows - windows.mean(axis=2, keepdims=True)
+    return centred.transpose(1, 0, 2).reshape(-1, FINGERPRINT_LENGTH).astype(np.float32)
+
+
+def one_to_keep(fingerprints: Samples) -> Samples:
+    """Return the one of a stretch's fingerprints that a profile keeps. It is NaN if the stretch is too short."""
+    if not len(fingerprints):
+        return np.full(FINGERPRINT_LENGTH, np.nan, np.float16)
+    return fingerprints[min(_START, len(fingerprints) // 2)].astype(np.float16)
+
+
+def seen_before(fingerprints: Samples, kept: Samples) -> bool:
+    """Return whether any of a stretch's fingerprints is among the (stretches, `FINGERPRINT_LENGTH`) kept ones."""
+    kept = kept.astype(np.float32)
+    sizes = np.square(kept).sum(axis=1)
+    distances = np.square(fingerprints).sum(axis=1, keepdims=True) - 2 * fingerprints @ kept.T + sizes
+    return bool((distances < _SAME**2 * sizes).any())
 
 
 def log_powers(filtered: Samples) -> Samples:
     """Return each channel's log power over a (samples, channels) stretch."""
     return np.log(np.square(filtered).mean(axis=0) + 1e-6)
-
-
-def seen_before(new: Samples, known: Samples) -> bool:
-    """Return whether a fingerprint is among the (stretches, `FINGERPRINT_LENGTH`) known ones."""
-    distances = np.sqrt(np.square(np.subtract(known, new, dtype=np.float32)).mean(axis=1))
-    return bool((distances < _SAME * min(1.0, 2 * float(new.std(dtype=np.float32)))).any())

@@ -36,12 +36,15 @@ class Cut:
     ----------
     span : Span
     broadband, filtered : ndarray, shape (samples, channels)
+    transform : ndarray, shape (channels, channels)
+        The alignment at its end.
     frames : Frames or None
     """
 
     span: Span
     broadband: Samples
     filtered: Samples
+    transform: Samples
     frames: Frames | None
 
     @property
@@ -124,7 +127,7 @@ class Intake:
     def cut(self, span: Span) -> Cut:
         """Return a span that has ended."""
         broadband, filtered = np.hsplit(self._signal.between(span.start, span.stop), 2)
-        return Cut(span, broadband, filtered, self._frames.of(span))
+        return Cut(span, broadband, filtered, self.decoder.aligner.transform, self._frames.of(span))
 
     def stretch_of(self, cut: Cut, record: dict[str, float]) -> Stretch:
         """Align a cut for training. It is aligned again whenever the alignment has seen twice as much signal."""

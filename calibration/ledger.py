@@ -9,12 +9,12 @@ import numpy as np
 from bci_app.acquisition.channels import over_motor_cortex
 from bci_app.acquisition.chunks import SourceInfo
 from bci_app.acquisition.markers import REST
-from bci_app.calibration.fingerprints import FINGERPRINT_LENGTH, fingerprint, log_powers, seen_before
+from bci_app.calibration.fingerprints import FINGERPRINT_LENGTH, fingerprints_of, log_powers, one_to_keep, seen_before
 from bci_app.calibration.intake import Cut
 from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.rest_model import RestModel
-from bci_app.calibration.spectra import muscle_power, power_spectrum, rhythm_db
+from bci_app.calibration.spectra import band_powers, power_spectrum, rhythm_db
 from bci_app.calibration.thresholds import sustained_peak
 from bci_app.calibration.training.base_model import BaseModel
 from bci_app.calibration.trial_log import Sitting, TrialLog
@@ -94,15 +94,14 @@ class Ledger:
         if cut.frames is None or not cut.is_clean:
             self.left_out += span.label != REST
             return False
-        new_print = fingerprint(cut.filtered)
+        prints = fingerprints_of(cut.filtered)
         powers = log_powers(cut.filtered)
-        if self.log.holds(new_print, span.onset_s, powers) or seen_before(new_print, self._rest_prints):
+        if self.log.holds(prints, span.onset_s, powers) or seen_before(prints, self._rest_prints):
             self.repeated += span.label != REST
             return False
-        spectrum = power_spectrum(cut.broadband)
         if span.label == REST:
-            self._rest_prints = np.vstack([self._rest_prints, new_print])
-            self._rest_spectra.append(np.log(spectrum[self._motor]))
+            self._rest_prints = np.vstack([self._rest_prints, one_to_keep(prints)])
+            self._rest_spectra.append(np.log(power_spectrum(cut.broadband)[self._motor]))
         if scored:
             rarity = 1.0
             if span.label != REST:
@@ -114,8 +113,8 @@ class Ledger:
                 logits=cut.frames.logits.mean(axis=0),
                 rarities=rarity,
                 powers=powers,
-                muscle=muscle_power(spectrum),
-                fingerprints=new_print,
+                bands=band_powers(cut.broadband @ cut.transform),
+                fingerprints=one_to_keep(prints),
             )
         return True
 

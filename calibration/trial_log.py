@@ -17,8 +17,9 @@ from bci_app.models.stream.filtering import Samples
 
 # The logit of a class that the decoder did not have yet.
 _IMPOSSIBLE = -10.0
-# Version 1 kept no fingerprints. Its trials are known by their time and by each channel's log power, to within this.
-_SAME_POWER = 0.02
+# Very short trials, and those of version 1, have no fingerprint. They are known by their time and by each channel's
+# log power, to within this.
+_SAME_POWER = 0.002
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +52,10 @@ class TrialLog:
     logits : ndarray, shape (trials, classes + 1)
     rarities : ndarray, shape (trials,)
         The share of its time that rest spends above the evidence which the trial sustained for its class.
-    powers, muscle : ndarray, shape (trials, channels)
-        Each electrode's log power in the rhythms' band, and above it.
+    powers : ndarray, shape (trials, channels)
+        Each electrode's log power in the decoder's band.
+    bands : ndarray, shape (trials, 2, channels)
+        See `band_powers`.
     fingerprints : ndarray, shape (trials, `FINGERPRINT_LENGTH`)
     """
 
@@ -63,13 +66,13 @@ class TrialLog:
     logits: Samples
     rarities: Samples
     powers: Samples
-    muscle: Samples
+    bands: Samples
     fingerprints: Samples
 
     @classmethod
     def empty(cls, channel_count: int, filter_count: int) -> "TrialLog":
         """Return a log with no trials and no classes."""
-        shapes = ((), (filter_count,), (1,), (), (channel_count,), (channel_count,))
+        shapes = ((), (filter_count,), (1,), (), (channel_count,), (2, channel_count))
         tables: list[Samples] = [np.empty((0, *shape), np.float32) for shape in shapes]
         tables.append(np.empty((0, FINGERPRINT_LENGTH), np.float16))
         return cls((), (), *tables)
@@ -113,11 +116,11 @@ class TrialLog:
         log = self.for_paradigm(paradigm)
         targets = [paradigm.labels.index(label) for label in log.labels]
         shares = probabilities(log.logits) if targets else np.empty((0, max(1, len(paradigm.labels))))
-        muscle = muscle_tells_apart(np.array(targets), log.muscle, log.powers)
+        muscle = muscle_tells_apart(np.array(targets), log.bands)
         return Assessment.of(paradigm.labels, targets, shares, muscle=muscle, candidates=candidates)
 
-    def holds(self, fingerprint: Samples, onset_s: float, powers: Samples) -> bool:
-        """Return whether this signal is already among the trials."""
+    def holds(self, fingerprints: Samples, onset_s: float, powers: Samples) -> bool:
+        """Return whether a stretch with these fingerprints, onset and powers is already among the trials."""
         same_time = np.abs(self.onsets_s - onset_s) < 0.05
         same_power = (np.abs(self.powers[same_time] - powers) < _SAME_POWER).all(axis=1)
-        return bool(same_power.any()) or seen_before(fingerprint, self.fingerprints)
+        return bool(same_power.any()) or seen_before(fingerprints, self.fingerprints)

@@ -12,7 +12,7 @@ from bci_app.acquisition.files.recording import Recording, Source, open_recordin
 from bci_app.acquisition.markers import REST, UNKNOWN, Events, parse_classes
 from bci_app.calibration.cutting import FrameHistory
 from bci_app.calibration.decoder import Decoder
-from bci_app.calibration.fingerprints import fingerprint, log_powers, seen_before
+from bci_app.calibration.fingerprints import fingerprints_of, log_powers, seen_before
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.spans import SHORTEST_LENGTH, Span, pieces_of, spans_of
 from bci_app.calibration.trials import Lean, Trial
@@ -175,6 +175,6 @@ class _TrialReader:
         filtered = self._filtered[span.start - self._first_sample : span.stop - self._first_sample]
         if len(filtered) < SHORTEST_LENGTH:
             return False
-        new_print = fingerprint(filtered)
-        in_log = self._profile.log.holds(new_print, span.onset_s, log_powers(filtered))
-        return in_log or seen_before(new_print, self._profile.rest_fingerprints)
+        prints = fingerprints_of(filtered)
+        in_log = self._profile.log.holds(prints, span.onset_s, log_powers(filtered))
+        return in_log or seen_before(prints, self._profile.rest_fingerprints)

@@ -109,7 +109,7 @@ def _trial_log(contents: Contents, paradigm: Paradigm, rest: RestModel) -> Trial
         logits=stored["logits"][:, _columns(contents)],
         rarities=np.array([rest.rarity(peak) for peak in stored["peaks"][:, _DWELL_COLUMN_1]]),
         powers=stored["powers"],
-        muscle=np.full_like(stored["powers"], np.nan),
+        bands=np.full((count, 2, stored["powers"].shape[1]), np.nan),
         fingerprints=np.full((count, FINGERPRINT_LENGTH), np.nan, np.float16),
     )
 

@@ -79,12 +79,16 @@ def test_each_sitting_is_judged_alone(profile, later):
 
 def test_signal_is_trained_on_once_whatever_its_form(training, profile, tmp_path):
     training.export(tmp_path / "other name.edf")
+    shifted = training.annotations.copy()
+    shifted.onset[1:] -= 0.437
     forms = [
         training,
         tmp_path / "other name.edf",
         training.copy().crop(13.337).resample(500),
         mne.Epochs(training, event_id=list(HANDS), tmin=0, tmax=4, baseline=None),
         with_volts(training, 3 * training.get_data()),
+        training.copy().set_eeg_reference(),
+        training.copy().set_annotations(shifted),
     ]
     for form in forms:
         with pytest.raises(bci_app.BciError, match="already calibrated on this very signal"):
