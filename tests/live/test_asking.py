@@ -39,7 +39,21 @@ def test_the_command_cues_rounds_and_prints_only_the_answer(simulated, capsys):
 
 
 def test_someone_who_rests_gives_no_answer(simulated, cli):
-    arguments = ("ask", "Pain?", "yes", "no", "--user", simulated, "--max-rounds", 8, "--seed", 0)
+    # At the default confidence, luck would fail this test with one decoder in twenty.
+    arguments = (
+        "ask",
+        "Pain?",
+        "yes",
+        "no",
+        "--user",
+        simulated,
+        "--confidence",
+        0.999,
+        "--max-rounds",
+        16,
+        "--seed",
+        0,
+    )
     assert cli(*arguments) == ""
     assert json.loads(cli(*arguments, "--json")) == {"question": "Pain?", "answer": None}
 

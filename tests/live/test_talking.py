@@ -49,9 +49,9 @@ def editor(monkeypatch):
 
 @pytest.fixture
 def start(profile):
-    def start(**options):
+    def start(confidence=0.95, **options):
         session = troubled_session()
-        settings = ChoiceSettings(look_s=1.0, seed=0)
+        settings = ChoiceSettings(confidence, look_s=1.0, max_rounds=60, seed=0)
         folder = talk_folder(UserStore("simulated"))
         session.send(StartTalking(replace(profile, simulated=True), folder, settings, **options))
         session.run_until(lambda: state(session))
@@ -101,7 +101,7 @@ def test_an_answer_is_typed_into_a_real_window(start, monkeypatch):
 
 
 def test_someone_who_dozes_off_types_nothing_more_and_talk_sleeps(start, editor):
-    session = start(typing=True)
+    session = start(confidence=0.999, typing=True)  # so that the test hardly depends on luck
     session.send(OpenPage(Page.LETTERS))
     session.send(Wish("the end"))
     session.run_until(lambda: state(session).message, most_polls=3000)
@@ -169,7 +169,7 @@ def test_the_typist_corrects_its_own_text_and_nobody_elses():
 def test_other_paradigms_wake_talk_and_answer_but_not_by_resting(classes, tmp_path):
     made = bci_app.calibrate(simulated_raw(12, seed=1, skill=1, classes=classes), classes=classes)
     session = troubled_session()
-    settings = ChoiceSettings(look_s=1.0, max_rounds=15, seed=0)
+    settings = ChoiceSettings(0.999, look_s=1.0, max_rounds=30, seed=0)
     session.send(StartTalking(replace(made, simulated=True), tmp_path, settings))
     session.send(AskQuestion())
     session.run_until(lambda: session.status.asleep, most_polls=3000)
