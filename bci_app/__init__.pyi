@@ -8,4 +8,5 @@ from .errors import BciError as BciError
 from .live.asking import ask as ask
 from .live.decision_stream import decisions as decisions
 from .offline.estimator import MotorImageryClassifier as MotorImageryClassifier
+from .offline.paper_figures import Figures as Figures
 from .offline.replaying import replay as replay

@@ -37,6 +37,8 @@ class Kind(Enum):
     TRIAL_TABLE = ("a table of trials", (".csv", ".tsv", ".txt"), rb"(\xef\xbb\xbf)?recording,onset_s,")
     EVALUATION_TABLE = ("an evaluation table", (".csv",), rb"(\xef\xbb\xbf)?protocol,recipe,")
     PLOT = ("a plot", (".png",), rb"\x89PNG.{0,200}Matplotlib")
+    SVG_FIGURE = ("a figure from bci-app", (".svg",), rb"<\?xml.{0,2000}<dc:title>bci-app<")
+    PDF_FIGURE = ("a figure from bci-app as PDF", (".pdf",), rb"%PDF.*/Creator \(bci-app\)")
     PROFILE = ("a profile", (".safetensors",), rb'.{8}\{"__metadata__":.*?"kind":"profile"')
     BASE_MODEL = ("a base model", (".safetensors",), rb'.{8}\{"__metadata__":.*?"kind":"base model"')
     ONNX_MODEL = ("an exported decoder", (".onnx",), rb"\x08.*?\x12\x07bci-app")

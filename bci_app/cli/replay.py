@@ -42,7 +42,8 @@ def run(arguments: Namespace) -> None:
     # The files come first, so that a closed pipe cannot cost them.
     if arguments.report:
         settings = {"User": arguments.user, "Events": arguments.events}
-        write_report(result, arguments.report, {name: value for name, value in settings.items() if value})
+        given = {name: value for name, value in settings.items() if value}
+        write_report(result, arguments.report, given, recordings)
     if arguments.csv:
         write_trials(result, arguments.csv)
     show(arguments, result.as_json(), _trial_lines(result) + result.summary())

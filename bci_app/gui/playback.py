@@ -29,11 +29,14 @@ class Playback:
         The channels over motor cortex, which are the ones shown.
     signals : list of ndarray, each of shape (samples, channels)
         One for each file, in microvolts.
+    recordings : sequence of Recording
+        All that were opened, calibration's too.
     """
 
     result: ReplayResult
     channels: tuple[str, ...]
     signals: list[Samples]
+    recordings: Sequence[Recording]
 
     @classmethod
     def of(
@@ -50,7 +53,7 @@ class Playback:
             # By identity, since files in different folders can have one name.
             recording = next(each for each in recordings if each.info is timeline.info)
             signals.append(np.concatenate([chunk.samples.astype(np.float32) for chunk in recording.chunks(channels)]))
-        return cls(result, channels, signals)
+        return cls(result, channels, signals, recordings)
 
     @property
     def lacks_meanings(self) -> bool:

@@ -1,12 +1,14 @@
 """A replay's results as a table of trials and as a self-contained page."""
 
+import base64
 import csv
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib import metadata, resources
 from typing import NamedTuple
 
 from bci_app.acquisition.files.opening import FilePath
+from bci_app.acquisition.files.recording import Recording
 from bci_app.acquisition.markers import class_in_words
 from bci_app.home import Kind, write_output
 from bci_app.offline.replay_result import ReplayResult
@@ -42,7 +44,12 @@ def write_trials(result: ReplayResult, path: FilePath) -> None:
     write_output(path, Kind.TRIAL_TABLE, text.getvalue().encode())
 
 
-def write_report(result: ReplayResult, path: FilePath, settings: Mapping[str, object] | None = None) -> None:
+def write_report(
+    result: ReplayResult,
+    path: FilePath,
+    settings: Mapping[str, object] | None = None,
+    recordings: Sequence[Recording] | None = None,
+) -> None:
     """Write one HTML file with the scores, the charts, a timeline, the settings and the versions.
 
     Parameters
@@ -52,11 +59,13 @@ def write_report(result: ReplayResult, path: FilePath, settings: Mapping[str, ob
         An existing file is replaced only if it is such a report.
     settings : mapping, optional
         More rows for the table of settings.
+    recordings : sequence of Recording, optional
+        With them, the page has the figures of the EEG itself too.
     """
     # These are slow to load, and most replays write no report.
     import jinja2
 
-    from bci_app.offline.report_plots import kappa_plot, map_plot, overview_plot
+    from bci_app.offline.report_plots import overview_plot
 
     paradigm = result.profile.paradigm
     template = (resources.files("bci_app.assets") / "report.html").read_text(encoding="utf-8")
@@ -71,12 +80,25 @@ def write_report(result: ReplayResult, path: FilePath, settings: Mapping[str, ob
         ],
         minutes_in_a_group=_MINUTES_IN_A_GROUP,
         threshold=round(100 * result.profile.thresholds.start, 1),
-        map=map_plot(result) if result.trials else None,
-        kappa=kappa_plot(result) if result.kappa_over_time else None,
+        figures=_figures(result, recordings),
         settings={**(settings or {}), **_profile_settings(result)},
         versions={name: metadata.version(name) for name in _LIBRARIES},
     )
     write_output(path, Kind.REPORT, page.encode())
+
+
+def _figures(result: ReplayResult, recordings: Sequence[Recording] | None) -> dict[str, dict[str, str]]:
+    """Return each figure as addresses that hold it: an image to show, and the files to save."""
+    from bci_app.offline.paper_figures import Figures, rendered
+    from bci_app.offline.report_plots import embedded
+
+    addresses = {}
+    for name, figure in Figures(result, recordings).drawn():
+        addresses[name] = {"image": embedded(figure)}
+        figure.set_layout_engine("none")  # laying it out again for each format would double the time
+        for format, media_type in {"svg": "image/svg+xml", "pdf": "application/pdf"}.items():
+            addresses[name][format] = f"data:{media_type};base64,{base64.b64encode(rendered(figure, format)).decode()}"
+    return addresses
 
 
 def _trial_tiles(result: ReplayResult) -> list[_Tile]:

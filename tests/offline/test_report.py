@@ -1,9 +1,12 @@
+import base64
 import itertools
+import re
 
 import numpy as np
 import pytest
 
 import bci_app
+from bci_app.acquisition.files.recording import Recording
 from bci_app.offline.report import write_report
 from bci_app.offline.report_strips import strips_of
 
@@ -47,7 +50,10 @@ def test_a_long_recording_is_folded_into_groups_of_minutes(later, profile, tmp_p
 
 
 def test_a_recording_with_no_cues_gets_its_timeline_and_replaces_an_earlier_report(later, result, tmp_path):
-    write_report(result, tmp_path / "report.html")
+    write_report(result, tmp_path / "report.html", recordings=[Recording(later)])
+    links = re.findall(r'download="(.*?)" href="data:.*?;base64,(.*?)"', (tmp_path / "report.html").read_text("utf-8"))
+    files = {name: base64.b64decode(content) for name, content in links}
+    assert len(files) == 10 and b">C3</text>" in files["time_frequency.svg"] and files["map.pdf"].startswith(b"%PDF")
     write_report(bci_app.replay(later.copy().set_annotations(None), result.profile), tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "no imagery cues" in page and "<polyline" in page and "<img" not in page

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QStackedLayout, QWidget
 
 from bci_app.acquisition.files.formats import SUFFIXES
-from bci_app.acquisition.files.recording import open_recordings
+from bci_app.acquisition.files.recording import Recording, open_recordings
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.store import UserStore
 from bci_app.errors import BciError
@@ -25,6 +25,7 @@ from bci_app.offline.report import write_report, write_trials
 
 _SELF_SCORING = "Calibrate on the earlier part"
 _FORMATS = "GDF, EDF, BDF, FIF, BrainVision, EEGLAB, XDF, BIDS, tables, MATLAB files, and all else that MNE reads."
+_FIGURE_FORMATS = {"SVG (*.svg)": "svg", "PDF (*.pdf)": "pdf"}
 _SELF_SCORING_HINT = (
     "Choose a profile above to score it. With none, the decoder is calibrated on all files but the last, "
     "or on a single file's first half, and scored on the rest."
@@ -43,6 +44,7 @@ class ReplayScreen(Screen):
         super().__init__()
         self.result: ReplayResult | None = None
         self._files: list[str] = []
+        self._recordings: Sequence[Recording] = ()
         self._options: dict[str, Any] = {}
 
         open_button = button("Open…", self._ask_for_files)
@@ -52,11 +54,14 @@ class ReplayScreen(Screen):
         self.trials_button = button(
             "Export trials…", lambda: self._export("trials.csv", Kind.TRIAL_TABLE, write_trials)
         )
-        self.report_button = button("Export report…", lambda: self._export("report.html", Kind.REPORT, write_report))
+        self.report_button = button(
+            "Export report…", lambda: self._export("report.html", Kind.REPORT, self._write_report)
+        )
+        self.figures_button = button("Export figures…", self._export_figures)
         self.details_button = button("File details", self._show_help)
         self.saved = label(kind="muted")
-        exports = (self.trials_button, self.report_button)
-        tools = row(open_button, self.details_button, self.decoder, (self.saved, 1), *exports, spacing=8)
+        self._exports = (self.trials_button, self.figures_button, self.report_button)
+        tools = row(open_button, self.details_button, self.decoder, (self.saved, 1), *self._exports, spacing=8)
         self.task = TaskBar()
 
         self.welcome = self._welcome()
@@ -96,7 +101,7 @@ class ReplayScreen(Screen):
         self.task.tick()
         self.results.player.tick()
         self.details_button.setEnabled(bool(self._files))
-        for each in (self.trials_button, self.report_button):
+        for each in self._exports:
             each.setEnabled(self.result is not None)
 
     def _ask_for_files(self) -> None:
@@ -156,9 +161,34 @@ class ReplayScreen(Screen):
 
     def _show(self, playback: Playback) -> None:
         self.result = playback.result
+        self._recordings = playback.recordings
         self.results.show_playback(playback)
         self.pages.setCurrentWidget(self.results)
         self.results.player.play_button.setFocus()
+
+    def _write_report(self, result: ReplayResult, path: str) -> None:
+        write_report(result, path, recordings=self._recordings)
+
+    def _export_figures(self) -> None:
+        title = "Name a folder for the figures"
+        folder, chosen = QFileDialog.getSaveFileName(self, title, "figures", ";;".join(_FIGURE_FORMATS))
+        if not folder:
+            return
+        format = _FIGURE_FORMATS.get(chosen, "svg")
+        folder = folder.removesuffix(f".{format}")  # some systems' dialogs add it
+        result = self.result
+        recordings = self._recordings
+
+        def work(_: object) -> list[Path]:
+            from bci_app.offline.paper_figures import Figures  # Matplotlib is slow to load
+
+            return Figures(result, recordings).save(folder, format)
+
+        self.task.start(
+            "Drawing the figures",
+            work,
+            lambda paths: self.saved.setText(f"Saved {len(paths)} figures in {Path(folder).name}."),
+        )
 
     def _export(self, name: str, kind: Kind, write: Callable[[ReplayResult, str], None]) -> None:
         path, _ = QFileDialog.getSaveFileName(self, "Export", name)

@@ -45,6 +45,12 @@ def test_a_dropped_file_is_scored_played_and_exported(user, window, later, tmp_p
     wait(lambda: not screen.busy)
     assert len((tmp_path / "trials.csv").read_text(encoding="utf-8").splitlines()) == 13
 
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "paper.pdf"), "PDF (*.pdf)"))
+    click(screen.figures_button)
+    wait(lambda: not screen.busy)
+    assert screen.saved.text() == "Saved 5 figures in paper."
+    assert [file.read_bytes()[:4] for file in (tmp_path / "paper").glob("*.pdf")] == [b"%PDF"] * 5
+
     before = path.read_bytes()
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
     click(screen.report_button)
