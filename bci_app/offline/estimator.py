@@ -1,5 +1,6 @@
 """The calibration as a scikit-learn estimator."""
 
+import re
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -9,7 +10,10 @@ import mne
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.exceptions import NotFittedError
+from sklearn.metrics import accuracy_score
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import type_of_target
 
 from bci_app.acquisition.channels import parse_names
 from bci_app.acquisition.chunks import Chunk, Samples
@@ -21,6 +25,7 @@ from bci_app.calibration.from_recordings import Base, calibrate
 from bci_app.calibration.paradigm import MAX_CLASSES
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.spans import CUE_RESPONSE_S
+from bci_app.calibration.training.base_model import shipped_base
 from bci_app.errors import BciError
 from bci_app.models.arguments import ArgumentError, check_number
 from bci_app.models.stream.filtering import RATE_HZ
@@ -30,6 +35,12 @@ from bci_app.offline.replaying import replay
 _SHORTEST_S = 1.5
 # What MOABB adds to its Epochs.
 _MOABB_COLUMNS = {"subject", "session", "run"}
+# Hardly any other motor-imagery data have this rate.
+_PHYSIONET_RATE_HZ = 160
+
+
+class UnfittedError(BciError, NotFittedError):
+    """The estimator was asked to predict before `fit`. It is scikit-learn's error for that too."""
 
 
 class MotorImageryClassifier(ClassifierMixin, BaseEstimator):
@@ -67,6 +78,16 @@ class MotorImageryClassifier(ClassifierMixin, BaseEstimator):
         The class that each of them is in the profile.
     profile_ : Profile
 
+    Raises
+    ------
+    BciError
+        For any mistake in the input. Where scikit-learn expects a `ValueError` or a `NotFittedError`, it is that too.
+
+    Warns
+    -----
+    UserWarning
+        If the trials look like PhysioNet's, some of whose people the base has seen.
+
     Examples
     --------
     >>> classifier = MotorImageryClassifier(250, "motor-3", events={0: "left_hand", 1: "right_hand"})
@@ -93,15 +114,20 @@ class MotorImageryClassifier(ClassifierMixin, BaseEstimator):
         self.norm = norm
         self.seed = seed
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        tags.input_tags.three_d_array = True
+        return tags
+
     def fit(self, X: Any, y: ArrayLike | None = None) -> Self:
         """Calibrate on the trials of `X`. `y` has one label for each, and may be left out with Epochs."""
         self._check_parameters()
         epochs = self._as_epochs(X)
         names_of_codes = {code: name for name, code in epochs.event_id.items()}
         event_names = np.array([names_of_codes[code] for code in epochs.events[:, 2]])
-        labels = event_names if y is None else np.asarray(y)
-        if labels.shape != (len(epochs),):
-            raise ArgumentError(f"Expected one label for each of {len(epochs)} trials, got shape {labels.shape}.")
+        has_own_labels = y is None and not isinstance(X, np.ndarray)
+        labels = event_names if has_own_labels else _checked_labels(y, len(epochs))
         classes, numbers = np.unique(labels, return_inverse=True)
         if not 2 <= len(classes) <= MAX_CLASSES:
             raise ArgumentError(f"Expected 2 to {MAX_CLASSES} classes, got {len(classes)}.")
@@ -118,6 +144,12 @@ class MotorImageryClassifier(ClassifierMixin, BaseEstimator):
             warnings.warn(
                 "The channels have no known positions, so training started from scratch; "
                 'name them with channels=, or say base="scratch".',
+                stacklevel=2,
+            )
+        if seen := _seen_physionet_people(epochs, self.profile_):
+            warnings.warn(
+                f"These trials look like PhysioNet's, and the base model was pretrained on {seen}, whose scores would "
+                'be too high; score them with bci-app evaluate, or say base="scratch".',
                 stacklevel=2,
             )
         self.classes_ = classes
@@ -147,7 +179,8 @@ class MotorImageryClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> Samples:
         """Return (trials, classes) probabilities, in the order of `classes_`."""
-        check_is_fitted(self)
+        if not hasattr(self, "classes_"):
+            raise UnfittedError("This MotorImageryClassifier is not fitted yet; call fit first.")
         epochs = self._as_epochs(X)
         recording = self._recording(epochs, self.names_, np.zeros(len(epochs), int))
         labels = self.profile_.paradigm.labels
@@ -177,6 +210,15 @@ class MotorImageryClassifier(ClassifierMixin, BaseEstimator):
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
+    def score(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return the share of the trials that are predicted rightly."""
+        predicted = self.predict(X)
+        labels = _checked_labels(y, len(predicted))
+        try:
+            return float(accuracy_score(labels, predicted, sample_weight=sample_weight))
+        except (TypeError, ValueError) as error:
+            raise ArgumentError(f"Expected labels like those given to fit, and one weight each: {error}") from error
+
     def _check_parameters(self) -> None:
         if self.rate_hz is not None:
             check_number("rate_hz", self.rate_hz, 1)
@@ -196,13 +238,15 @@ class MotorImageryClassifier(ClassifierMixin, BaseEstimator):
     def _array_as_epochs(self, X: Any) -> mne.BaseEpochs:
         expected = "Expected Epochs, or (trials, channels, samples) with rate_hz set"
         try:
-            signals = np.asarray(X, float)
+            signals = np.asarray(X).astype(float, casting="same_kind")
         except (TypeError, ValueError) as error:
             raise ArgumentError(f"{expected}; got {type(X).__name__}.") from error
         if signals.ndim != 3 or not signals.size or self.rate_hz is None:
             raise ArgumentError(f"{expected}; got shape {signals.shape}. In MOABB, set return_epochs=True.")
         if self.channels is not None and (count := len(parse_names(self.channels))) != signals.shape[1]:
             raise ArgumentError(f"Expected {count} channels, got {signals.shape[1]}.")
+        if not np.isfinite(signals).all():
+            raise ArgumentError("Expected finite numbers, but the trials hold NaN or inf; leave those trials out.")
         numbered = [f"Channel {number + 1}" for number in range(signals.shape[1])]
         return mne.EpochsArray(signals, mne.create_info(numbered, self.rate_hz, "eeg"), verbose="error")
 
@@ -212,6 +256,36 @@ class MotorImageryClassifier(ClassifierMixin, BaseEstimator):
         event_id = {names[number]: int(number) for number in np.unique(numbers)}
         named = mne.EpochsArray(epochs.get_data(), epochs.info, events, epochs.tmin, event_id, verbose="error")
         return Recording(named, classes=names, channels=self.channels)
+
+
+def _checked_labels(y: ArrayLike | None, trial_count: int) -> NDArray[Any]:
+    if y is None:
+        raise ArgumentError("An array of trials requires y to be passed, but the target y is None.")
+    try:
+        labels = np.asarray(y)
+        with np.errstate(invalid="ignore"):
+            kind = type_of_target(labels)
+    except (TypeError, ValueError) as error:
+        raise ArgumentError("Expected labels that are all names or all whole numbers, with none missing.") from error
+    if labels.shape != (trial_count,):
+        raise ArgumentError(f"Expected one label for each of {trial_count} trials, got shape {labels.shape}.")
+    if kind not in ("binary", "multiclass"):
+        raise ArgumentError(f"Unknown label type: {kind}. Expected names or whole numbers.")
+    return labels
+
+
+def _seen_physionet_people(epochs: mne.BaseEpochs, profile: Profile) -> str | None:
+    """Name those whom the base has seen and whose trials these may be, if they have PhysioNet's rate or its cap."""
+    seen = sorted(person for person in profile.people if re.fullmatch(r"S\d{3}", person))
+    has_their_cap = set(profile.channels) == set(shipped_base().channels)
+    if not seen or not (has_their_cap or epochs.info["sfreq"] == _PHYSIONET_RATE_HZ):
+        return None
+    if epochs.metadata is not None and _MOABB_COLUMNS.issubset(epochs.metadata):
+        present = {f"S{subject:0>3}" for subject in map(str, epochs.metadata["subject"])}
+        seen = [person for person in seen if person in present]
+    if len(seen) > 2:
+        return f"{len(seen)} of its people, from {seen[0]} to {seen[-1]}"
+    return " and ".join(seen)
 
 
 def _movement(label: object) -> str | None:

@@ -1,10 +1,13 @@
 import mne
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import estimator_checks, get_tags
 from support.signals import HANDS
 
 import bci_app
@@ -65,6 +68,58 @@ def test_channels_select_among_those_of_epochs(epochs):
 def test_a_wrong_argument_is_named(options, signals, cause):
     with pytest.raises(bci_app.BciError, match=cause):
         MotorImageryClassifier(**options).fit(signals, [0, 1, 0, 1])
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "check_estimator_cloneable",
+        "check_estimator_repr",
+        "check_estimator_tags_renamed",
+        "check_valid_tag_types",
+        "check_no_attributes_set_in_init",
+        "check_do_not_raise_errors_in_init_or_set_params",
+        "check_parameters_default_constructible",
+        "check_get_params_invariance",
+        "check_set_params",
+        "check_mixin_order",
+        "check_estimators_unfitted",
+    ],
+)
+def test_scikit_learns_checks_that_need_no_table_of_features(check):
+    getattr(estimator_checks, check)("MotorImageryClassifier", MotorImageryClassifier())
+
+
+def test_it_declares_its_input_and_raises_both_kinds_of_error():
+    tags = get_tags(MotorImageryClassifier()).input_tags
+    assert (tags.two_d_array, tags.three_d_array, tags.allow_nan) == (False, True, False)
+    signals = np.ones((4, 3, 500))
+    with pytest.raises(bci_app.BciError) as raised:
+        MotorImageryClassifier(250).predict(signals)
+    assert isinstance(raised.value, NotFittedError)
+    mistakes = [
+        (signals, None, "requires y"),
+        (signals, [0.5, 1.2, 0.5, 1.2], "continuous"),
+        (signals, [0, 1, np.nan, 1], "none missing"),
+        (signals, ["left", None, "right", "left"], "none missing"),
+        (signals * np.nan, [0, 1, 0, 1], "NaN"),
+        (signals * 1j, [0, 1, 0, 1], "Expected Epochs"),
+    ]
+    for trials, labels, cause in mistakes:
+        with pytest.raises(bci_app.BciError, match=cause) as raised:
+            MotorImageryClassifier(250).fit(trials, labels)
+        assert isinstance(raised.value, ValueError)
+
+
+def test_it_warns_of_people_whom_the_base_may_have_seen(epochs):
+    like_physionet = epochs[:4].pick(["C3", "Cz", "C4"]).resample(160)
+    with pytest.warns(UserWarning, match="PhysioNet.*S001 to S049"):
+        MotorImageryClassifier().fit(like_physionet)
+    like_physionet.metadata = pd.DataFrame({"subject": [7, 7, 50, 50], "session": "0", "run": "0"})
+    with pytest.warns(UserWarning, match="pretrained on S007, whose"):
+        MotorImageryClassifier().fit(like_physionet)
+    like_physionet.metadata["subject"] = 50
+    assert not MotorImageryClassifier().fit(like_physionet).profile_.from_scratch  # a warning would fail the test
 
 
 @pytest.mark.filterwarnings("ignore")
