@@ -24,6 +24,7 @@ def run(arguments: Namespace) -> None:
     """Score every person in every arm, resuming from the output folder, and show the summary."""
     folder = Path(arguments.out)
     check_folder(folder)
+    arms = _arms(arguments)
     files = find_recordings(arguments.paths)
     if arguments.download:
         files += download(arguments.download, arguments.people)
@@ -50,7 +51,7 @@ def run(arguments: Namespace) -> None:
     jobs = [
         Job(arm, seed, person, teachers, settings)
         for seed in range(arguments.seeds)
-        for arm in _arms(arguments)
+        for arm in arms
         for person, teachers in plan(people, arm.protocol, arm.recipe)
     ]
     with progress_bar("Evaluating") as progress:
@@ -61,13 +62,27 @@ def run(arguments: Namespace) -> None:
 
 def _arms(arguments: Namespace) -> list[Arm]:
     if arguments.protocol == "paper":
+        if arguments.against:
+            raise BciError("The paper protocol has its own comparisons; use --against with --protocol across.")
         theirs = [Arm(protocol, "paper", norm, size) for protocol, size in PAPER_TABLES for norm in ("bn", "hn")]
         return theirs + [Arm(protocol, "default", "hn", 2) for protocol in ("later", "transfer")]
     arms = [
         Arm(arguments.protocol, recipe) if recipe in PEER_RECIPES else Arm(arguments.protocol, recipe, norm, size)
         for recipe, norm, size in product(arguments.recipe, arguments.norm, arguments.batch_size)
     ]
+    if arguments.against and arguments.protocol == "leave-one-out" and not arguments.trials:
+        raise BciError("Peers learn from the person's own trials alone, so with leave-one-out they need --trials.")
+    arms += [Arm(arguments.protocol, _peer_recipe(name)) for name in arguments.against]
     return list(dict.fromkeys(arms))
+
+
+def _peer_recipe(name: str) -> str:
+    recipe = "tangent-space" if name.lower() == "tangent" else name.lower()
+    if recipe in PEER_RECIPES:
+        return recipe
+    from bci_app.offline.evaluation.deep_peers import model_name  # braindecode's models are slow to load
+
+    return model_name(name)
 
 
 def _show_results(arguments: Namespace, results: pd.DataFrame) -> None:

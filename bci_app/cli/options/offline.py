@@ -61,11 +61,23 @@ def declare(command: Commands) -> None:
         metavar=",".join(_RECIPES),
         help="our calibration, the HN paper's training, or a peer",
     )
+    add(
+        "--against",
+        type=listed(str),
+        default=(),
+        metavar="csp,tangent,EEGNet",
+        help="peers to score on the same trials; any braindecode model can be named",
+    )
     add("--norm", type=listed(_one_of(_NORMS)), default=("hn",), metavar=",".join(_NORMS))
     add("--batch-size", type=listed(at_least(int, 1)), default=(2,), metavar="N,…")
     add("--montage", metavar="C3,Cz,…", help="use only these channels, or a preset's")
     add("--trials", type=at_least(int, 0), metavar="N", help="calibrate on only this many trials")
-    add("--epochs", type=at_least(int, 1), metavar="N", help="the most epochs of the paper's recipe (default 1600)")
+    add(
+        "--epochs",
+        type=at_least(int, 1),
+        metavar="N",
+        help="the most epochs of the paper's recipe or of a braindecode model",
+    )
     add("--steps", type=at_least(int, 1), metavar="N", help="the most steps of pretraining")
     add("--seeds", type=at_least(int, 1), default=1, metavar="N", help="how many seeds to run")
     add("--jobs", type=at_least(int, 1), default=-1, metavar="N", help="parallel jobs (default: one per core)")

@@ -28,7 +28,7 @@ class Settings:
     trials : int or None
         The most calibration trials.
     epochs : int or None
-        The most epochs of the paper's recipe.
+        The most epochs of the paper's recipe, and of braindecode's models.
     steps : int or None
         The most steps of pretraining.
     device : str or None
@@ -56,7 +56,7 @@ class Arm:
     protocol : str
         ``within``, ``across``, ``leave-one-out``, ``transfer``, or ``later``: across days where there are several.
     recipe : str
-        ``default``, ``paper``, or one of `PEER_RECIPES`.
+        ``default``, ``paper``, one of `PEER_RECIPES`, or the name of a braindecode model.
     norm : str
         Empty for a peer.
     batch_size : int
@@ -67,6 +67,11 @@ class Arm:
     recipe: str
     norm: str = ""
     batch_size: int = 0
+
+    @property
+    def is_peer(self) -> bool:
+        """Whether it is another decoder than ours."""
+        return self.recipe not in ("default", "paper")
 
     def __str__(self) -> str:
         network = f", {self.norm.upper()}, batch {self.batch_size}" if self.norm else ""

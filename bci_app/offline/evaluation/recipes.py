@@ -50,6 +50,8 @@ def score(job: Job, folder: Path) -> Row:
         scores = _our_scores(job, split, folder)
     elif job.arm.recipe in PEER_RECIPES:
         scores = _peer_scores(job, split)
+    elif job.arm.is_peer:
+        scores = _deep_peer_scores(job, split)
     else:
         scores = _paper_scores(job, split)
     return asdict(job.arm) | {"seed": job.seed, "person": job.person.name, "trials": split.trial_count} | scores
@@ -82,7 +84,7 @@ def _our_scores(job: Job, split: Split, folder: Path) -> Row:
 
 
 def _trials(job: Job, split: Split, recordings: Sequence[Recording]) -> Trials:
-    design = motor_band if job.arm.recipe in PEER_RECIPES else high_pass
+    design = motor_band if job.arm.is_peer else high_pass
     channels = job.settings.channels or split.earlier[0].good_channels
     trials = Trials.joined(cut_trials(each, channels, split.classes, design(each.info.rate_hz)) for each in recordings)
     if len(set(trials.labels)) < 2:
@@ -100,6 +102,15 @@ def _peer_scores(job: Job, split: Split) -> Row:
     if not trials.can_train_alone:
         raise CalibrationError(f"The {job.arm.recipe} recipe needs more of the person's own trials; raise --trials.")
     predicted = csp_lda(trials) if job.arm.recipe == "csp" else tangent_space(trials)
+    return {"accuracy": np.mean(predicted == test.labels), "start": "scratch"}
+
+
+def _deep_peer_scores(job: Job, split: Split) -> Row:
+    from bci_app.offline.evaluation.deep_peers import deep_predictions  # needs pyRiemann
+
+    own = _trials(job, split, split.earlier)[: split.trial_count]
+    test = _trials(job, split, split.later)[split.skipped :]
+    predicted = deep_predictions(job.arm.recipe, own, test, job.seed, job.settings.epochs)
     return {"accuracy": np.mean(predicted == test.labels), "start": "scratch"}
 
 
