@@ -221,7 +221,7 @@ class Paradigm:
 
 
 def _task_from_json(stored: dict[str, Any]) -> Task:
-    return Task(**stored | {"direction": tuple(stored["direction"])})
+    return replace(Task(**stored), direction=tuple(stored["direction"]))
 
 
 def _own_task(name: str, earlier: Task | None, others: list[Task]) -> Task:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QGridLayout, QWidget
 
 from bci_app.acquisition.channels import placement_advice
 from bci_app.acquisition.markers import parse_classes, parse_pairs
-from bci_app.calibration.paradigm import MOVEMENT_TASKS
+from bci_app.calibration.paradigm import MOVEMENT_TASKS, Paradigm
 from bci_app.calibration.paradigm_file import read_paradigm
 from bci_app.calibration.profiles.store import UserStore, users
 from bci_app.errors import BciError, CalibrationError
@@ -60,6 +60,13 @@ def _lesson() -> QWidget:
     )
     lesson = column(label("How to imagine a movement", "title"), *tips, None, duration, spacing=20)
     return card("", (scrolling(lesson), 1))
+
+
+def _instructions(paradigm: Paradigm) -> str:
+    """What takes the lesson's place, since the lesson holds only for the usual movements and timing."""
+    cues = [f"{task.text or task.title}: {task.instruction}" for task in (*paradigm.tasks, paradigm.rest)]
+    count = f" There are {paradigm.trial_count} trials." if paradigm.trial_count else ""
+    return "\n\n".join([*cues, f"Each cue lasts {paradigm.timing.imagery_s:g} seconds.{count} Stay still meanwhile."])
 
 
 class CalibrationSetup(QWidget):
@@ -125,7 +132,12 @@ class CalibrationSetup(QWidget):
             None,
             spacing=16,
         )
-        self.setLayout(row((_lesson(), 1), card("", (scrolling(form), 1), self.warning, *self._buttons, width=360)))
+        self._lesson = _lesson()
+        self.instructions = label(kind="reading")
+        self._own_lesson = card("", (scrolling(column(label("What to do", "title"), self.instructions, None)), 1))
+        self._own_lesson.hide()
+        settings = card("", (scrolling(form), 1), self.warning, *self._buttons, width=360)
+        self.setLayout(row((self._lesson, 1), (self._own_lesson, 1), settings))
 
     def offer_name(self, name: str) -> None:
         """Put a name in the field, in place of any that was typed."""
@@ -151,9 +163,14 @@ class CalibrationSetup(QWidget):
         path = ""
         if not self._paradigm_path:
             path, _ = QFileDialog.getOpenFileName(self, "Open a paradigm", "", "Paradigms (*.toml);;All files (*)")
-        summary = f"{Path(path).name}: {', '.join(map(titled, read_paradigm(path).tasks))}" if path else ""
+        if path:
+            paradigm = read_paradigm(path)
+            self.paradigm_summary.setText(f"{Path(path).name}: {', '.join(map(titled, paradigm.tasks))}")
+            self.instructions.setText(_instructions(paradigm))
         self._paradigm_path = path
-        say(self.paradigm_summary, summary)
+        self.paradigm_summary.setVisible(bool(path))
+        self._own_lesson.setVisible(bool(path))
+        self._lesson.setVisible(not path)
         self._class_choice.setVisible(not path)
         retitle(self.paradigm_button, "Close the paradigm file" if path else _OPEN_PARADIGM)
 

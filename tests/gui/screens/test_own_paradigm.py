@@ -19,6 +19,7 @@ def test_a_paradigm_file_gives_the_cues_and_is_stored(window, wait, click, tmp_p
     window.go_to("Calibrate")
     click(screen.setup.paradigm_button)
     assert screen.setup.paradigm_summary.text() == "own.toml: ◀ Left hand, ▶ Subtraction"
+    assert "300 − 7: Count down" in screen.setup.instructions.text() and screen.setup.instructions.isVisible()
     click(screen.setup.start_button)
 
     view = screen.running.cue
