@@ -58,6 +58,7 @@ def r_squared_plot(r_squared: dict[tuple[str, str], Samples], channels: Sequence
     """Draw a row of heads for each band, and a column for each of the `contrasts`."""
     figure = Figure((1.4 + 2.1 * len(r_squared), 4.6), layout="constrained")
     grid = figure.subplots(len(BANDS_HZ), len(r_squared), squeeze=False)
+    is_sparse = len(channels) <= _MOST_NAMED
     places = scalp_positions(channels)
     limit = max(_SMALLEST_R_SQUARED_SCALE, np.abs(list(r_squared.values())).max())
     for column, ((first, second), bands) in zip(grid.T, r_squared.items(), strict=True):
@@ -68,13 +69,14 @@ def r_squared_plot(r_squared: dict[tuple[str, str], Samples], channels: Sequence
                 sphere=1.0,
                 extrapolate="head",
                 border=0,  # the colour fades where there is no electrode
+                image_interp="linear" if is_sparse else "cubic",  # cubic overshoots between distant electrodes
                 contours=0,
                 cmap=_COLOURS,
                 vlim=(-limit, limit),
                 axes=axes,
                 show=False,
             )
-            if len(channels) <= _MOST_NAMED:
+            if is_sparse:
                 for name, place in zip(channels, places, strict=True):
                     axes.annotate(name, place, (0, 3), textcoords="offset points", ha="center", size="x-small")
         column[0].set_title(literal(f"{paradigm.task(first).title}\nagainst {class_in_words(second)}"), size="medium")
