@@ -32,7 +32,7 @@ _VALIDATION_FOLDS = 5
 # This rate still holds the 8 to 30 Hz band, and makes training on 250 Hz four times cheaper.
 _LOW_RATE_HZ = 62.5
 # At that rate, these kernels and pools span the same time as braindecode's defaults do at 128 and 250 Hz.
-_AT_THE_LOW_RATE = {
+_AT_THE_LOW_RATE: dict[str, dict[str, float]] = {
     # At the default momentum of 0.01, a few trials give too few steps for the norms' statistics to settle.
     "EEGNet": {"kernel_length": 32, "pool1_kernel_size": 2, "batch_norm_momentum": 0.1},
     "ATCNet": {"conv_block_kernel_length_1": 16, "conv_block_pool_size_1": 2},
@@ -87,7 +87,7 @@ def deep_predictions(name: str, own: Trials, test: Trials, seed: int = 0, max_ep
                 learning_rate=_LEARNING_RATE,
             )
             return classes[classifier.predict(unseen.astype(np.float32))]
-    except (AssertionError, ImportError, RuntimeError, TypeError, ValueError) as error:
+    except (AssertionError, ImportError, OSError, RuntimeError, TypeError, ValueError) as error:
         # Some models are made for sleep, or for one montage, and each says so in its own way.
         reason = str(error).partition("\n")[0].rstrip(".")
         shape = f"{channel_count} channels and {length} samples"
