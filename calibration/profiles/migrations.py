@@ -49,7 +49,10 @@ def upgraded_base(contents: Contents) -> Contents:
 
 
 def profile_from_version_1(contents: Contents) -> dict[str, Any]:
-    """Return the fields of a `Profile`. Version 1 kept no signal and no sittings, so its trials count as one."""
+    """Return the fields of a `Profile`. Version 1 kept no signal and no sittings, so its trials count as one.
+
+    Its thresholds let far too many commands through in unbroken rest, so they are fitted anew for the same rate.
+    """
     fields = contents.fields
     paradigm = Paradigm.of(fields["classes"])
     columns = _columns(contents)
@@ -69,7 +72,7 @@ def profile_from_version_1(contents: Contents) -> dict[str, Any]:
         "network": network,
         "covariance": contents.arrays["covariance"],
         "rest": rest,
-        "thresholds": Thresholds(**fields["thresholds"]),
+        "thresholds": Thresholds.fit(rest, fields["thresholds"]["false_per_minute"]),
         "margin": None,
         "swapped": 0.0,
         "map": TrialMap(output_directions(columns, centres.shape[1]), layers, **stored_map),
