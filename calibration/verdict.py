@@ -128,12 +128,16 @@ class Assessment:
         return bool(proven and (self.score.accuracy or 0) > self.score.chance_level and not self.muscle)
 
     @property
+    def looks_usable(self) -> bool:
+        """Whether the accuracy is high enough to use, be it by luck or not."""
+        return (self.score.accuracy or 0) >= self._accuracy_at(_USABLE_KAPPA)
+
+    @property
     def verdict(self) -> Verdict:
         """Whether it works, does not, or cannot be told yet."""
-        usable = self._accuracy_at(_USABLE_KAPPA)
-        if self.above_chance and (self.score.accuracy or 0) >= usable:
+        if self.above_chance and self.looks_usable:
             return Verdict.WORKS
-        ruled_out = self._has_enough_trials and self.score.interval[1] < usable
+        ruled_out = self._has_enough_trials and self.score.interval[1] < self._accuracy_at(_USABLE_KAPPA)
         return Verdict.NOT_WORKING if ruled_out or self.muscle else Verdict.TOO_FEW
 
     @property

@@ -29,7 +29,7 @@ from bci_app.live.training_thread import TrainingThread
 if TYPE_CHECKING:
     from bci_app.calibration.calibrator import Calibrator, TrialOutcome
 
-SET_ASIDE_NEWS = "Your earlier profile is the better one, so it stays in use. This one is kept beside it."
+SET_ASIDE_NEWS = "Your earlier profile has shown more, so it stays in use. This one is kept beside it."
 
 
 def best_in_words(profile: Profile) -> str:

@@ -20,4 +20,8 @@ def may_replace(new: Profile, current: Profile) -> bool:
     """Return whether a new calibration may become the current profile unasked."""
     if new.verdict is Verdict.WORKS or new.simulated != current.simulated:
         return True
+    continues = [each.created for each in new.sittings[:-1]] == [each.created for each in current.sittings]
+    if continues and standing_verdict(new) is Verdict.WORKS and new.assessment.looks_usable:
+        # A few good trials cannot prove control by themselves, but they give no cause to throw them away.
+        return True
     return standing_verdict(current) is not Verdict.WORKS and imagery_trial_count(new) >= imagery_trial_count(current)
