@@ -135,6 +135,8 @@ def calibrate(
             raise CalibrationError(f"{_where(opened)}: the profile was already calibrated on this very signal.")
         if ledger.left_out and not ledger.trial_count:
             problem = "Every trial was left out: the signal is flat, missing, not from a scalp, or full of artefacts."
+            if ledger.too_short == ledger.left_out:
+                problem = "Every trial is too short: imagery must last at least 1.5 s from its cue."
             raise _refusal(problem, names)
         if missing := calibrator.missing():
             raise _refusal(missing, names)

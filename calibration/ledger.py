@@ -14,6 +14,7 @@ from bci_app.calibration.intake import Cut
 from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.rest_model import RestModel
+from bci_app.calibration.spans import SHORTEST_LENGTH
 from bci_app.calibration.spectra import band_powers, power_spectrum, rhythm_db
 from bci_app.calibration.thresholds import sustained_peak
 from bci_app.calibration.training.base_model import BaseModel
@@ -42,8 +43,9 @@ class Ledger:
     ----------
     log : TrialLog
         Earlier sittings' trials, then this one's, with its short rests among them.
-    left_out, repeated : int
-        How many of this sitting's trials were spoiled, and how many had been trained on before.
+    left_out, too_short, repeated : int
+        How many of this sitting's trials were spoiled, how many of those by their length, and how many had been
+        trained on before.
     file_notes : list of str
         What the readers said about this sitting's files.
     """
@@ -52,6 +54,7 @@ class Ledger:
         earlier = start if isinstance(start, Profile) else None
         self.log = earlier.log if earlier else TrialLog.empty(len(channels), filter_count)
         self.left_out = 0
+        self.too_short = 0
         self.repeated = 0
         self.file_notes: list[str] = []
         self._first_row = len(self.log.labels)
@@ -93,6 +96,7 @@ class Ledger:
         span = cut.span
         if cut.frames is None or not cut.is_clean:
             self.left_out += span.label != REST
+            self.too_short += span.label != REST and span.length < SHORTEST_LENGTH
             return False
         prints = fingerprints_of(cut.filtered)
         powers = log_powers(cut.filtered)

@@ -142,6 +142,8 @@ class ReplayResult:
             notes.append(f"The profile was calibrated on {seen_count} of these trials, {outcome}.")
         if seen := profile.pretrained_on(tuple(timeline.info.name for timeline in self.timelines)):
             notes.append(f"The base model was pretrained on {seen}, so this score is too high.")
+        if set(profile.classes) == {"left_hand", "right_hand"} and self.all_trials.interval[1] < 0.5:
+            notes.append("The score is clearly below chance, so left and right look swapped; check the wiring.")
         if unlabelled := sum(trial.label is None for trial in self.trials):
             notes.append(
                 f"{unlabelled} cues do not say their class; to score them, give the label file with --labels "

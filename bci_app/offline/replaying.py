@@ -1,5 +1,6 @@
 """Scoring recordings through the same path as live control."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -18,7 +19,7 @@ from bci_app.calibration.spans import SHORTEST_LENGTH, Span, pieces_of, spans_of
 from bci_app.calibration.trials import Lean, Trial
 from bci_app.control.controller import Controller, Decisions
 from bci_app.control.notes import FalseRate, note_from_text
-from bci_app.errors import RecordingError
+from bci_app.errors import RecordingError, check_type
 from bci_app.models.stream.filtering import Samples
 from bci_app.models.stream.frames import Frames
 from bci_app.offline.replay_result import ReplayResult, Timeline
@@ -62,6 +63,7 @@ def replay(
     >>> result = bci_app.replay("S077R12.edf", "me.safetensors")  # doctest: +SKIP
     >>> print(result.accuracy, result.commands)  # doctest: +SKIP
     """
+    check_type("profile", profile, Profile | str | os.PathLike, "a Profile or its path")
     profile = profile if isinstance(profile, Profile) else Profile.load(profile)
     if false_per_minute is not None:
         profile = profile.with_false_rate(false_per_minute)

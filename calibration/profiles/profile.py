@@ -11,6 +11,7 @@ import numpy as np
 from bci_app.acquisition.channels import have_positions
 from bci_app.acquisition.files.opening import FilePath
 from bci_app.acquisition.files.recording import person_of
+from bci_app.acquisition.markers import REST
 from bci_app.calibration.evidence import probabilities
 from bci_app.calibration.expectation import Expectation
 from bci_app.calibration.findings import Finding, findings_of
@@ -177,6 +178,8 @@ class Profile:
             notes.append(f"{cause}The decoder was trained from scratch, which needs more trials.")
         if seen := self.pretrained_on(self.sources):
             notes.append(f"The base model was pretrained on {seen}, so scores on that person's files are too high.")
+        if self.memory.stretches and all(stretch.label != REST for stretch in self.memory.stretches):
+            notes.append("There was no rest between the trials, so it can score cues but may give hardly a command.")
         if self.left_out:
             notes.append(f"Trials left out for artefacts or a bad signal: {self.left_out}.")
         if self.repeated:
