@@ -11,6 +11,7 @@ from bci_app.calibration.evidence import intent, probabilities
 from bci_app.calibration.intake import Cut, Intake
 from bci_app.calibration.ledger import Ledger
 from bci_app.calibration.paradigm import Paradigm
+from bci_app.calibration.profiles.continuing import memory_to_continue
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.rest_model import RestModel
 from bci_app.calibration.spans import Span, pieces_of
@@ -100,7 +101,7 @@ class Calibrator:
             channels = start.channels
             paradigm = replace(start.paradigm, timing=paradigm.timing).with_classes(paradigm.classes)
             recipe = replace(recipe, norm=start.norm)
-            memory = start.memory
+            memory = memory_to_continue(start, recipe.seed)
         elif start is not None and have_positions(channels):
             memory = Memory(start.on_channels(channels))
         else:
@@ -156,8 +157,10 @@ class Calibrator:
             return "There is no usable signal to calibrate on: it is flat, missing, not from a scalp, or too short."
         if len(paradigm.classes) < (2 if self._more_classes else 1):
             return "Calibration needs cues for two or more classes."
-        known = (*self._fit.tuned.pretrained, *self.ledger.log.labels, *[REST] * bool(self._fit.tuned.pretrained))
-        if untaught := [label for label in paradigm.labels if label not in known]:
+        labels = self.ledger.log.labels
+        if paradigm.is_switch and labels and REST not in labels:
+            return "A switch is one class against rest, and there is no rest between these trials."
+        if untaught := [name for name in paradigm.classes if name not in (*self._fit.tuned.pretrained, *labels)]:
             return f"There is no usable trial of {class_in_words(untaught[0])}, and no pretrained model for it."
         return None
 

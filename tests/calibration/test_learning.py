@@ -15,6 +15,7 @@ from bci_app.acquisition.files.recording import Cue
 from bci_app.calibration.calibrator import Calibrator
 from bci_app.calibration.findings import FindingKind
 from bci_app.calibration.paradigm import Paradigm
+from bci_app.calibration.profiles.standing import may_replace
 from bci_app.calibration.training import memory
 from bci_app.calibration.training.base_model import shipped_base
 from bci_app.calibration.training.own_filters import fit_own_filters
@@ -164,3 +165,33 @@ def test_a_lean_is_followed_but_a_run_of_one_clear_class_is_no_lean():
 
     assert last_lead(1, [3, 1] * 10) == pytest.approx(1 - 2 * 20 / 23)
     assert last_lead(8, [8] * 20) > 6
+
+
+def test_a_few_good_added_trials_stay_in_use_and_a_few_bad_ones_do_not(profile, later):
+    good = bci_app.calibrate(later, 4, base=profile)
+    bad = bci_app.calibrate(later, 4, {"left_hand": "right_hand", "right_hand": "left_hand"}, base=profile)
+    assert good.verdict == bad.verdict == "too few trials to tell"
+    assert may_replace(good, profile) and not may_replace(bad, profile)
+
+
+def test_trials_without_rest_or_too_short_say_so(training):
+    def epochs(tmax):
+        return mne.Epochs(training, event_id=list(HANDS), tmin=0, tmax=tmax, baseline=None)
+
+    assert "no rest between the trials" in bci_app.calibrate(epochs(4), 4).notes[0]
+    with pytest.raises(bci_app.BciError, match="A switch is one class against rest"):
+        bci_app.calibrate(epochs(4), 2, classes=["left_hand"])
+    with pytest.raises(bci_app.BciError, match="too short"):
+        bci_app.calibrate(epochs(1))
+
+
+def test_replay_says_when_the_sides_are_swapped(profile, later):
+    swapped = with_volts(later, later.get_data()[mirror_order(later.ch_names)])
+    assert "check the wiring" in bci_app.replay(swapped, profile).notes[0]
+
+
+def test_a_day_without_control_does_not_hide_the_good_day_after_it(later):
+    bad_day = bci_app.calibrate(simulated_raw(24, seed=3, skill=0, rest_s=5))
+    good_day = bci_app.calibrate(later, base=bad_day)
+    assert [sitting.assessment.above_chance for sitting in good_day.sittings] == [False, True]
+    assert good_day.accuracy >= 0.9 and good_day.memory.rounds == 12
