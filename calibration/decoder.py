@@ -114,4 +114,4 @@ class Decoder:
         corrected = self._rest_level.corrected(logits[None])[0]
         evidences = evidence(corrected)
         has_a_class = len(evidences) == 1 or self._rest.class_ratio(corrected) > _PLAIN_CLASS_RATIO
-        return has_a_class and self._rest.rarity(float(evidences.max())) < _PLAIN_RARITY
+        return len(evidences) > 0 and has_a_class and self._rest.rarity(float(evidences.max())) < _PLAIN_RARITY

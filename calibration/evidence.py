@@ -41,4 +41,6 @@ def intent(logits: Samples) -> Samples:
 
 def evidence(logits: Samples) -> Samples:
     """Return, for each class, how likely it is that the person is imagining it rather than another or nothing."""
+    if logits.shape[-1] == 1:  # a calibration that has met no class yet
+        return logits[..., :INTENT]
     return softmax(logits[..., :INTENT].astype(float), axis=-1) * intent(logits)[..., None]

@@ -119,7 +119,7 @@ def test_real_and_simulated_trials_never_share_a_profile(profile, later):
 
 
 def test_a_class_that_joins_late_learns_as_fast_as_one_that_was_declared():
-    raw = simulated_raw(10, classes=("feet", "tongue"), rest_s=5)
+    raw = simulated_raw(10, classes=("feet", "tongue"), rest_s=12)
 
     def tongue_weights(classes):
         calibrator = Calibrator(raw.ch_names, Paradigm.of(classes), shipped_base(), more_classes=not classes)
