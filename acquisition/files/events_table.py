@@ -9,6 +9,7 @@ from bci_app.acquisition.chunks import Samples
 from bci_app.acquisition.files.contents import Contents, Mark
 from bci_app.acquisition.files.marker_sources import ABOUT_A_MARKER
 from bci_app.acquisition.files.tables import MARKER, read_table
+from bci_app.acquisition.lsl.stamps import GAP_S
 from bci_app.errors import RecordingError
 
 _ONSET = re.compile(r"onset", re.IGNORECASE)
@@ -76,9 +77,16 @@ def _place_times(onsets_s: Samples, contents: Contents) -> list[Mark | None]:
     clock = contents.clock
     if clock is None:
         return [Mark(float(onset_s), "") if 0 <= onset_s < contents.raw.duration else None for onset_s in onsets_s]
-    # Stamps from the wall clock or from LSL's lie far beyond onsets that count from the recording's start.
-    if len(onsets_s) and onsets_s.max() < clock.stamps[0]:
-        onsets_s = onsets_s + clock.stamps[0]
+    # Onsets are on the stamps' clock unless only counting from the first sample puts them all inside the recording.
+    first_s = clock.stamps[0]
+    if all(map(clock.covers, onsets_s + first_s)):
+        if not all(map(clock.covers, onsets_s)):
+            onsets_s = onsets_s + first_s
+        elif abs(first_s) > GAP_S:
+            contents.notes.append(
+                f"The signal's times start at {first_s:g} s, and the events' onsets were read on that same clock; "
+                "if they count from the first sample, give them in a column named sample."
+            )
     return [clock.mark_at_time(onset_s, "") if clock.covers(onset_s) else None for onset_s in onsets_s]
 
 

@@ -136,7 +136,7 @@ def test_a_wrong_rate_is_refused(path):
         Recording(write_table(path, {"time": TIMES, "C3,Cz,C4": eeg()}), rate_hz=100)
 
 
-@pytest.mark.parametrize(("first_s", "onsets_from_s"), [(0, 0), (4, 4), (1.7e9, 1.7e9), (1.7e9, 0)])
+@pytest.mark.parametrize(("first_s", "onsets_from_s"), [(0, 0), (4, 4), (4, 0), (1.7e9, 1.7e9), (1.7e9, 0)])
 def test_an_events_table_follows_the_time_column(path, tmp_path, first_s, onsets_from_s):
     kept = (TIMES < 7) | (TIMES >= 8)
     write_table(path, {"time": first_s + TIMES[kept], "C3,Cz,C4": eeg()[kept]})
