@@ -68,6 +68,7 @@ def replay(
     if false_per_minute is not None:
         profile = profile.with_false_rate(false_per_minute)
     options["classes"] = [*profile.classes, *parse_classes(options.get("classes") or ())]
+    options["imagery_s"] = options.get("imagery_s") or profile.paradigm.timing.imagery_s
     opened = open_recordings(recordings, labels, events, **options)
     for recording in opened:
         recording.require(profile.channels)
