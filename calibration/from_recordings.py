@@ -175,7 +175,7 @@ def _parts_to_use(
     recordings: Sequence[Recording], paradigm: Paradigm, max_trials: int | None
 ) -> list[tuple[Recording, float]]:
     """Return each recording that is needed, and until which second."""
-    plan = []
+    plan: list[tuple[Recording, float]] = []
     for recording in recordings:
         spans = spans_of(recording.cues, recording.duration_s, paradigm.timing)
         trials = [span for span in spans if span.label in paradigm.classes]

@@ -82,7 +82,7 @@ class Intake:
         self._raw_count = 0
         self._signal = Ring(_HISTORY_LENGTH, 2 * len(channels))
         self._frames = FrameHistory()
-        self._recent_logits = np.empty((0, len(decodable.network.offsets)))
+        self._recent_logits: Samples = np.empty((0, len(decodable.network.offsets)))
         self._cues: list[Cue] = []
         self._spans: list[Span] = []
         self._next_span = 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -76,7 +77,7 @@ class FineTuner:
         self._classifier = torch.tensor(rows / self._speeds, dtype=torch.float32, requires_grad=True)
 
         self._averages = [self._kernel.detach().clone(), self._classifier.detach().clone()]
-        groups = [{"params": [self._kernel], "lr": _KERNEL_RATE}, {"params": [self._classifier]}]
+        groups: list[dict[str, Any]] = [{"params": [self._kernel], "lr": _KERNEL_RATE}, {"params": [self._classifier]}]
         self._optimiser = torch.optim.Adam(groups, _CLASSIFIER_RATE, fused=True)
 
     def add_classes(self, classes: Sequence[str]) -> None:
