@@ -91,8 +91,11 @@ def test_the_control_command_says_stopped_when_its_terminal_goes(user, later, os
     # On Windows, terminate() kills outright, and nothing can be said.
     on_windows = sys.platform == "win32"
     options = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP} if on_windows else {}
+    # Under nohup, the command would rightly go on.
+    heed_hangups = "" if on_windows else "signal.signal(signal.SIGHUP, signal.SIG_DFL); "
+    program = f"import runpy, signal; {heed_hangups}runpy.run_module('bci_app', run_name='__main__')"
     with Amplifier(microvolts(later), later.ch_names, speed=8) as amplifier:
-        command = [sys.executable, "-m", "bci_app", "control", "--user", user, "--stream", amplifier.name]
+        command = [sys.executable, "-c", program, "control", "--user", user, "--stream", amplifier.name]
         with subprocess.Popen([*command, "--osc", address], stdout=subprocess.DEVNULL, **options) as process:
             try:
                 until(lambda: "left_hand" in states(), 60)
