@@ -12,7 +12,7 @@ from bci_app.calibration.profiles.tensor_file import Contents, opened, save_cont
 from bci_app.calibration.rest_model import RestModel
 from bci_app.calibration.scoring import Score
 from bci_app.calibration.thresholds import Thresholds
-from bci_app.calibration.training.memory import Memory, Stretch
+from bci_app.calibration.training.memory import Checkpoint, Memory, Stretch
 from bci_app.calibration.training.tuned import TunedPart
 from bci_app.calibration.trial_log import Sitting, TrialLog
 from bci_app.calibration.trial_map import TrialMap
@@ -58,6 +58,9 @@ def write_profile(profile: "Profile", path: Path) -> None:
             "stretches": [(each.label, len(each.aligned), each.record) for each in memory.stretches],
         },
     }
+    if memory.checkpoint:
+        arrays |= {"checkpoint.kernel": memory.checkpoint.kernel, "checkpoint.classifier": memory.checkpoint.classifier}
+        fields["random_state"] = memory.checkpoint.random_state
     save_contents(path, Kind.PROFILE, Contents(arrays, fields))
 
 
@@ -101,7 +104,9 @@ def _memory(contents: Contents) -> Memory:
     for label, length, record in fields["stretches"]:
         stretches.append(Stretch(label, signal[:length], record))
         signal = signal[length:]
-    return Memory(tuned, fields["rounds"], tuple(stretches))
+    stored = contents.group("checkpoint")
+    checkpoint = Checkpoint(**stored, random_state=contents.fields["random_state"]) if stored else None
+    return Memory(tuned, fields["rounds"], tuple(stretches), checkpoint)
 
 
 def _sitting_as_json(sitting: Sitting) -> dict[str, Any]:

@@ -56,6 +56,11 @@ def centres_of(features: Mapping[str, Sequence[Samples]], network: FrozenNetwork
     return prior + np.array([imagery_shift, rest_shift])
 
 
+def carried_centres(start: TunedPart, network: FrozenNetwork) -> Samples:
+    """Return the start's centres as a network that was tuned from it would see them. Zeros, for none, stay zeros."""
+    return start.centres + (_log_gains(network) - _log_gains(start.network)) * start.centres.any()
+
+
 def _log_gains(network: FrozenNetwork) -> Samples:
     """Return each filter's log gain, which shifts its feature for imagery and rest alike."""
     return np.log(np.square(network.kernel).sum(axis=(0, 1)) * np.square(network.scale) + 1e-12)

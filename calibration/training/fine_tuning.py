@@ -11,6 +11,7 @@ from torch.nn import functional
 from bci_app.acquisition.channels import mirror_order
 from bci_app.acquisition.markers import REST
 from bci_app.calibration.paradigm import MAX_CLASSES
+from bci_app.calibration.training.memory import Checkpoint
 from bci_app.calibration.training.recipe import Recipe
 from bci_app.calibration.training.torch_network import seeded_torch, thaw
 from bci_app.calibration.training.tuned import INTENT, TunedPart, visible_channels
@@ -32,6 +33,7 @@ _MIXING = 0.3
 _MIRROR_SHARE = 0.25
 # The weights in use average all trials' weights, the nth counting as n to this power.
 _AVERAGING = 2.0
+_MOMENTS = ("exp_avg", "exp_avg_sq")
 
 
 class FineTuner:
@@ -84,6 +86,33 @@ class FineTuner:
         """Give an output to each of these classes that has none."""
         self.classes = tuple(dict.fromkeys([*self.classes, *classes]))
 
+    def checkpoint(self) -> Checkpoint | None:
+        """Return what `resume` needs, or None before the first step."""
+        if not self._optimiser.state:
+            return None
+        kernel, classifier = (
+            torch.stack([weights.detach(), *(self._optimiser.state[weights][name] for name in _MOMENTS)]).numpy()
+            for weights in (self._kernel, self._classifier)
+        )
+        return Checkpoint(kernel, classifier[:, self._rows], dict(self._rng.bit_generator.state))
+
+    @torch.no_grad()
+    def resume(self, checkpoint: Checkpoint) -> None:
+        """Go on from a checkpoint that was taken together with the start."""
+        classifier = np.zeros((len(checkpoint.classifier), *self._classifier.shape), np.float32)
+        classifier[:, self._rows] = checkpoint.classifier
+        for weights, stored in ((self._kernel, checkpoint.kernel), (self._classifier, classifier)):
+            values, *moments = torch.tensor(stored)
+            weights.copy_(values)
+            steps = torch.tensor(float(self.rounds * _STEPS_PER_TRIAL))
+            self._optimiser.state[weights] = {"step": steps, **dict(zip(_MOMENTS, moments, strict=True))}
+        self._rng.bit_generator.state = checkpoint.random_state
+
+    @property
+    def _rows(self) -> list[int]:
+        """The classifier's rows that are in use."""
+        return [*range(len(self.classes)), INTENT]
+
     def train(self, signals: Mapping[str, Sequence[Samples]], mirrors: Mapping[str, str]) -> None:
         """Take one trial's worth of steps.
 
@@ -107,7 +136,7 @@ class FineTuner:
     def result(self) -> TunedPart:
         """Return the averaged network. Its centres are still those of the start."""
         kernel, classifier = (average.numpy() for average in self._averages)
-        weights = (classifier * self._speeds)[[*range(len(self.classes)), INTENT]]
+        weights = (classifier * self._speeds)[self._rows]
         with torch.no_grad():
             scale, shift = self._network.bnorm.frozen()
         network = replace(

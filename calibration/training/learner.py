@@ -10,7 +10,7 @@ from bci_app.acquisition.channels import PRESETS, positions
 from bci_app.acquisition.markers import REST
 from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.rest_model import RestModel
-from bci_app.calibration.training.centring import centres_of
+from bci_app.calibration.training.centring import carried_centres, centres_of
 from bci_app.calibration.training.fine_tuning import FineTuner
 from bci_app.calibration.training.memory import Memory, Stretch, make_room
 from bci_app.calibration.training.own_filters import fit_own_filters
@@ -92,6 +92,8 @@ class Learner:
     def __init__(self, channels: Sequence[str], memory: Memory, recipe: Recipe) -> None:
         self._new_tuner = partial(FineTuner, channels, recipe=recipe)
         self._tuner = self._new_tuner(memory.tuned, rounds=memory.rounds)
+        if memory.checkpoint:
+            self._tuner.resume(memory.checkpoint)
         self._start = memory.tuned
         self._stretches = [Stretch(stretch.label, stretch.aligned, stretch.record) for stretch in memory.stretches]
         self._sides = SideCheck(memory.tuned)
@@ -168,7 +170,9 @@ class Learner:
             Stretch(each.label, each.aligned.clip(-1e4, 1e4).astype(np.float16).astype(np.float32), each.record)
             for each in self._stretches
         )
-        return Memory(fit.tuned, self._tuner.rounds, tuple(rounded))
+        # The stretches will tell a later sitting this person's centres, so its prior stays the one that this had.
+        tuned = replace(fit.tuned, centres=carried_centres(self._start, fit.tuned.network))
+        return Memory(tuned, self._tuner.rounds, tuple(rounded), self._tuner.checkpoint())
 
     def _which_class(self, classes: Sequence[str], tuned: TunedPart) -> _Answer:
         if len(classes) < 2:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 from bci_app.calibration.training.tuned import TunedPart
 from bci_app.models.stream.filtering import Samples
@@ -36,6 +37,23 @@ class Stretch:
 
 
 @dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """Where fine-tuning stood, so that a later sitting goes on as if there had been no break.
+
+    Attributes
+    ----------
+    kernel, classifier : ndarray
+        Each stacks the weights before averaging and Adam's two moments.
+    random_state : dict
+        Of the generator that draws the crops.
+    """
+
+    kernel: Samples
+    classifier: Samples
+    random_state: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
 class Memory:
     """The state of learning at the end of a sitting.
 
@@ -46,11 +64,13 @@ class Memory:
         How many trials it has been tuned on.
     stretches : tuple of Stretch
         The most recent, oldest first.
+    checkpoint : Checkpoint or None
     """
 
     tuned: TunedPart
     rounds: int = 0
     stretches: tuple[Stretch, ...] = ()
+    checkpoint: Checkpoint | None = None
 
 
 def make_room(stretches: list[Stretch]) -> None:

@@ -195,3 +195,11 @@ def test_a_day_without_control_does_not_hide_the_good_day_after_it(later):
     good_day = bci_app.calibrate(later, base=bad_day)
     assert [sitting.assessment.above_chance for sitting in good_day.sittings] == [False, True]
     assert good_day.accuracy >= 0.9 and good_day.memory.rounds == 12
+
+
+def test_adding_a_day_trains_as_all_days_at_once_do(training, profile, later, tmp_path):
+    profile.save(tmp_path / "me.safetensors")
+    added = bci_app.calibrate(later, base=bci_app.Profile.load(tmp_path / "me.safetensors"))
+    at_once = bci_app.calibrate([training, later])
+    start, first, second = (each.memory.tuned.network.kernel for each in (profile, added, at_once))
+    assert np.linalg.norm(first - second) < 0.05 * np.linalg.norm(second - start)
