@@ -67,7 +67,7 @@ def named_files(later, tmp_path_factory):
 @pytest.fixture
 def with_headset(named_files, user, later, tmp_path, monkeypatch):
     """Enter a folder of the files, and give a function that puts a fresh stream in the place of MyHeadset."""
-    monkeypatch.chdir(shutil.copytree(named_files, tmp_path / "work"))
+    monkeypatch.chdir(shutil.copytree(named_files, tmp_path / "work", copy_function=shutil.copyfile))
     recorder = Recorder(UserStore(user).recordings, "calibration", SourceInfo("", ("C3", "C4"), 250))
     recorder.write(Chunk(microvolts(later)[:, :2]))
     recorder.close()

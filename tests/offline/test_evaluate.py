@@ -83,7 +83,7 @@ def test_peers_are_scored_beside_ours_with_paired_leads(graz, evaluate):
 
 
 def test_a_changed_label_file_or_decoder_is_not_resumed(graz, tmp_path, monkeypatch):
-    shutil.copytree(graz, tmp_path / "copy")
+    shutil.copytree(graz, tmp_path / "copy", copy_function=shutil.copyfile)
     person = group_by_person(sorted((tmp_path / "copy").glob("A01?.gdf")))[0]
     job = Job(Arm("across", "default", "hn", 2), 0, person, (), Settings())
     stamps = [running._work(job, tmp_path).stamp]
