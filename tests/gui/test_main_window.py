@@ -64,7 +64,7 @@ def test_an_error_on_a_thread_is_shown(window, wait):
     thread = threading.Thread(target=lambda: 1 / 0)
     thread.start()
     thread.join()
-    wait(window.alert.isVisible)
+    qtbot.waitUntil(window.alert.isVisible)
     assert str(log_path()) in window.message.text()
 
 
@@ -88,9 +88,10 @@ def test_resuming_brings_back_the_profile_sensitivity_and_outputs_asleep(profile
     assert (second.active.user, settings.false_per_minute, settings.outputs.osc.isChecked()) == ("twin", 0.5, True)
 
 
-def test_resuming_with_nothing_to_resume_says_so(open_window):
+def test_resuming_with_nothing_to_resume_says_so(open_window, qtbot):
     window = open_window(resume=True)
-    assert window.alert.isVisible() and "errors.log" not in window.message.text()
+    qtbot.waitUntil(window.alert.isVisible)
+    assert "nothing to resume" in window.message.text() and "errors.log" not in window.message.text()
 
 
 @pytest.mark.parametrize("key", [Qt.Key.Key_F11, Qt.Key.Key_Escape])
