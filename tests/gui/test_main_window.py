@@ -64,7 +64,7 @@ def test_an_error_on_a_thread_is_shown(window, wait):
     thread = threading.Thread(target=lambda: 1 / 0)
     thread.start()
     thread.join()
-    qtbot.waitUntil(window.alert.isVisible)
+    wait(window.alert.isVisible)
     assert str(log_path()) in window.message.text()
 
 
