@@ -115,10 +115,13 @@ class MainWindow(QWidget):
 
     def _start_up(self) -> None:
         self.connect_screen.sources.watch.restart()
-        if self._resume:
-            self._resumption = Resumption(self.session, self.active)
-        else:
+        if not self._resume:
             self.connect_screen.sources.choose_row(0)
+            return
+        try:
+            self._resumption = Resumption(self.session, self.active)
+        except BciError as error:
+            self.show_error(str(error))
 
     def go_to(self, name: str) -> None:
         """Bring a screen to the front."""
