@@ -100,7 +100,7 @@ def main():
             if part.report:
                 title = name.replace("-", " ").capitalize()
                 write_page(name, title, f"benchmarks.calibration {name}", part.report(rows), options.out)
-            elif name == "ours" and any(row["data_set"] == "physionet" for row in rows):
+            elif name == "ours" and any(row["data_set"] == "physionet" and row["trials"] == 30 for row in rows):
                 write_page("details", "Details", "benchmarks.calibration ours", details(rows), options.out)
 
 
