@@ -85,7 +85,7 @@ def test_names_and_markers_stay_text_in_exports(user, later, tmp_path, cli):
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     rows = list(csv.DictReader((tmp_path / "t.csv").read_text().splitlines()))
     assert "<script" not in page and "=1+1&amp;lt;b" in page and "http" not in page.replace("http-equiv", "")
-    # The overview, the strip of the signal, the map, the kappa curve and the confusion matrix.
+    # The overview and four figures.
     assert page.count("data:image/png") == 5 and "braindecode" in page
     assert len(rows) == 12 and rows[0]["recording"].startswith("'=1+1")
 
