@@ -99,8 +99,9 @@ def csp_lda(trials: Recentred, filters: int = 4) -> Labels:
 
 def tangent_space(trials: Recentred, strength: float = 1.0) -> Labels:
     """Predict the test trials by logistic regression on tangent vectors. `strength` is scikit-learn's C."""
-    classifier = LogisticRegression(C=strength, class_weight="balanced", max_iter=1000)
-    classifier.fit(tangent_vectors(trials.calibration), trials.labels)
+    # Weighting every trial by C is the same model, and needs no parameter that scikit-learn 1.10 renames.
+    classifier = LogisticRegression(class_weight="balanced", max_iter=1000)
+    classifier.fit(tangent_vectors(trials.calibration), trials.labels, np.full(len(trials.labels), strength))
     return classifier.predict(tangent_vectors(trials.test))
 
 
@@ -124,15 +125,16 @@ class PooledTangentSpace:
             labels.append(their_labels)
         self._vectors = np.concatenate(vectors)
         self._labels = np.concatenate(labels)
+        self._strength = strength
         # Each person's fit starts from this one, and then takes only a few steps.
-        self._start = LogisticRegression(C=strength, class_weight="balanced", warm_start=True, tol=1e-3)
-        self._start.fit(self._vectors, self._labels)
+        self._start = LogisticRegression(class_weight="balanced", warm_start=True, tol=1e-3)
+        self._start.fit(self._vectors, self._labels, np.full(len(self._labels), strength))
 
     def predict(self, trials: Recentred, own_weight: float) -> Labels:
         """Predict the test trials. One calibration trial counts as much as `own_weight` of other people's."""
         classifier = deepcopy(self._start)
         if len(trials.labels):
             vectors = np.concatenate([self._vectors, tangent_vectors(trials.calibration)])
-            weights = np.repeat([1, own_weight], [len(self._labels), len(trials.labels)])
+            weights = self._strength * np.repeat([1, own_weight], [len(self._labels), len(trials.labels)])
             classifier.fit(vectors, np.concatenate([self._labels, trials.labels]), weights)
         return classifier.predict(tangent_vectors(trials.test))
