@@ -1,7 +1,9 @@
+import ctypes
 import json
 import os
 import shutil
 import socket
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,8 @@ from bci_app.offline.evaluation.jobs import Arm, Job, Settings, plan
 from bci_app.offline.evaluation.people import group_by_person
 
 CUES = [750 + 2000 * i for i in range(12)]
+
+UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.windll.ntdll, "wine_get_version")
 
 
 def days(person):
@@ -115,6 +119,7 @@ def test_people_in_the_shipped_base_get_a_base_of_other_people():
     assert planned["S001"] == ["S002", "S003", "S004", "S077"] and planned["S077"] == []
 
 
+@pytest.mark.skipif(UNDER_WINE, reason="this test's local Dask cluster hangs under Wine")
 def test_a_dask_cluster_gives_the_same_results(graz, evaluate, cli, tmp_path):
     from distributed import LocalCluster
 
