@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from bci_app.models.norms.rules import batch_standardised
+
 
 class MomentBatchNorm(nn.BatchNorm2d):
     """Ordinary batch normalisation. The running variance omits Bessel's correction."""
@@ -29,8 +31,7 @@ class MomentBatchNorm(nn.BatchNorm2d):
         self.bias.copy_(shift + scale * self.running_mean)
 
     def _scale_and_shift(self, mean: Tensor, variance: Tensor) -> tuple[Tensor, Tensor]:
-        scale = self.weight * (variance + self.eps).rsqrt()
-        return scale, self.bias - scale * mean
+        return batch_standardised(mean, variance, self.eps).weighted(self.weight, self.bias)
 
 
 class FrozenBatchNorm(MomentBatchNorm):

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from bci_app.models.arguments import ArgumentError, check_count, check_number
 from bci_app.models.norms.fused import FusedNorm
+from bci_app.models.norms.rules import EPS, GAMMA, MOMENTUM, PHI, STEPS, HabituationRule
 
 # The entry of a state dictionary that records where the averaging was: 1 in the loop, 0 after it.
 READING = "averaged_in_loop"
@@ -71,13 +71,13 @@ class HabituationNorm(nn.Module):
     def __init__(
         self,
         num_features: int,
-        eps: float = 1e-5,
-        momentum: float | None = 0.1,
+        eps: float = EPS,
+        momentum: float | None = MOMENTUM,
         affine: bool = True,
         *,
-        gamma: float = 0.5,
-        phi: float = 0.1,
-        steps: int = 4,
+        gamma: float = GAMMA,
+        phi: float = PHI,
+        steps: int = STEPS,
         average_in_loop: bool | None = None,
         device: torch.device | str | None = None,
         dtype: torch.dtype | None = None,
@@ -101,10 +101,8 @@ class HabituationNorm(nn.Module):
         self.gamma = gamma
         self.phi = phi
         self.steps = steps
-        one_step = np.array([[1 - gamma, phi - 1], [gamma, 1 - phi]])
-        self._loop = np.linalg.matrix_power(one_step, steps).tolist()
         self._requested_reading = average_in_loop
-        self._in_loop = bool(average_in_loop)
+        self._take_reading(bool(average_in_loop))
 
         zeros = torch.zeros(num_features, device=device, dtype=dtype)
         self.weight = nn.Parameter(zeros + 1) if affine else None
@@ -150,7 +148,7 @@ class HabituationNorm(nn.Module):
         """
         scale_and_shift = self._scale_and_shift(mean, variance)
         with torch.no_grad():
-            self.habituation.mul_(self._loop[1][1]).add_(mean, alpha=self._loop[1][0])
+            self.habituation.copy_(self._rule.next_state(self.habituation, mean))
             self.num_batches_tracked += 1
             rate = 1 / int(self.num_batches_tracked) if self.momentum is None else self.momentum
             self.running_mean.lerp_(mean.to(self.running_mean.dtype), rate)
@@ -167,14 +165,14 @@ class HabituationNorm(nn.Module):
 
         All four have the shape (num_features,).
         """
-        if self.weight is None or self.bias is None or not self._signal_gain():
+        if self.weight is None or self.bias is None or not self._rule.signal_gain:
             raise ArgumentError("This HN layer cannot match another: it has no weights, or its loop cancels the input.")
         # The caller may have passed this layer's own weights, which are about to change.
         wanted_scale = scale.clone()
         wanted_shift = shift.clone()
         self.running_mean.copy_(mean)
         self.running_var.copy_(variance)
-        self.habituation.copy_(mean * self._loop[1][0] / (1 - self._loop[1][1] or 1))
+        self.habituation.copy_(self._rule.steady_state(mean))
         self.weight.fill_(1)
         self.weight.copy_(wanted_scale / self.frozen()[0])
         self.bias.zero_()
@@ -190,26 +188,22 @@ class HabituationNorm(nn.Module):
     def _fusable(self, x: Tensor) -> bool:
         return x.dtype == self.habituation.dtype and not torch.compiler.is_compiling()
 
-    def _signal_gain(self) -> float:
-        """What the loop leaves of the input's deviation from its channel mean."""
-        return (1 - self.gamma) ** self.steps if self._in_loop else self._loop[0][0]
+    def _take_reading(self, in_loop: bool) -> None:
+        self._in_loop = in_loop
+        self._rule = HabituationRule(self.gamma, self.phi, self.steps, in_loop)
 
     def _scale_and_shift(self, mean: Tensor, variance: Tensor) -> tuple[Tensor, Tensor]:
-        signal_gain = self._signal_gain()
-        centres = self._loop[0][0] * mean + self._loop[0][1] * self.habituation
-        centres = centres - centres.mean()
-        spread = torch.addcmul(signal_gain**2 * variance, centres, centres).mean()
-        gain = (spread + self.eps).rsqrt()
-        gain = gain.expand_as(mean) if self.weight is None else gain * self.weight
-        shift = gain * torch.add(centres, mean, alpha=-signal_gain)
-        return gain * signal_gain, shift if self.bias is None else shift + self.bias
+        standard = self._rule.standardised(mean, variance, self.habituation, self.eps)
+        if self.weight is None or self.bias is None:
+            return standard.scale.expand_as(mean), standard.shift
+        return standard.weighted(self.weight, self.bias)
 
     def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *arguments: Any) -> None:
         """Load weights under the reading that they were trained with. Torch hands over a copy of the dictionary."""
         from_hn = prefix + "habituation" in state_dict
         from_batch_norm = not from_hn and self.affine and prefix + "running_var" in state_dict
         if from_hn:
-            self._in_loop = self._reading_for(state_dict.get(prefix + READING))
+            self._take_reading(self._reading_for(state_dict.get(prefix + READING)))
         if from_batch_norm:
             state_dict[prefix + "habituation"] = torch.zeros_like(state_dict[prefix + "running_var"])
         if from_hn or from_batch_norm:
@@ -236,5 +230,6 @@ class HabituationNorm(nn.Module):
             state["_in_loop"] = bool(state.pop("average_in_loop"))
             state["_requested_reading"] = None if state["_in_loop"] else False
         super().__setstate__(state)
+        self._take_reading(self._in_loop)
         if pickled_by_first_version:
             self.register_buffer(READING, self.num_batches_tracked.new_tensor(int(self._in_loop)))
