@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-import torch
-from torch.nn import functional
+from scipy.special import expit
 
 from bci_app.acquisition.channels import mirror_order
 from bci_app.acquisition.markers import REST
 from bci_app.calibration.paradigm import MAX_CLASSES
+from bci_app.calibration.training.adam import Adam
 from bci_app.calibration.training.memory import Checkpoint
 from bci_app.calibration.training.recipe import Recipe
-from bci_app.calibration.training.torch_network import seeded_torch, thaw
 from bci_app.calibration.training.tuned import INTENT, TunedPart, visible_channels
+from bci_app.models.norms.running import RunningNorm
+from bci_app.models.shallow.crop_features import crop_features
 from bci_app.models.stream.filtering import Samples
 
 # Fits in the pause between two cues on one slow core.
@@ -33,7 +33,6 @@ _MIXING = 0.3
 _MIRROR_SHARE = 0.25
 # The weights in use average all trials' weights, the nth counting as n to this power.
 _AVERAGING = 2.0
-_MOMENTS = ("exp_avg", "exp_avg_sq")
 
 
 class FineTuner:
@@ -65,10 +64,13 @@ class FineTuner:
         self._pairs = recipe.batch_size // 2
         self._rng = np.random.default_rng([recipe.seed, rounds])
         self._twins = mirror_order(channels)
-        self._network = thaw(start.network, recipe.norm).train().requires_grad_(False)
-        self._kernel = self._network.conv_time_spat.conv_spat.weight.requires_grad_()
-        filter_count = len(self._kernel)
-        self._visible = torch.tensor(visible_channels(channels, filter_count, start.intent_filter_count))[:, None, None]
+        self._geometry = start.network.geometry
+        self._norm = RunningNorm(recipe.norm, start.network.scale, start.network.shift)
+        taps, channel_count, filter_count = start.network.kernel.shape
+        self._kernel = Adam(start.network.kernel.reshape(-1, filter_count).T, _KERNEL_RATE)
+        self._stored_shape = (filter_count, taps, 1, channel_count)
+        visible = visible_channels(channels, filter_count, start.intent_filter_count)
+        self._visible = np.tile(visible, taps).astype(np.float32)
 
         # Rows are kept free for classes that may join. Adam's steps have a fixed size, so a row that is stored
         # smaller and multiplied on use learns faster.
@@ -76,11 +78,8 @@ class FineTuner:
         rows = np.vstack([weights[:INTENT], np.zeros((MAX_CLASSES, filter_count)), weights[INTENT]])
         pretrained = [name in start.pretrained for name in start.classes] + [False] * MAX_CLASSES
         self._speeds = np.where([*pretrained, bool(start.pretrained)], 1, _UNTRAINED_SPEED)[:, None].astype(np.float32)
-        self._classifier = torch.tensor(rows / self._speeds, dtype=torch.float32, requires_grad=True)
-
-        self._averages = [self._kernel.detach().clone(), self._classifier.detach().clone()]
-        groups: list[dict[str, Any]] = [{"params": [self._kernel], "lr": _KERNEL_RATE}, {"params": [self._classifier]}]
-        self._optimiser = torch.optim.Adam(groups, _CLASSIFIER_RATE, fused=True)
+        self._classifier = Adam(rows / self._speeds, _CLASSIFIER_RATE)
+        self._averages = [self._kernel.weights.copy(), self._classifier.weights.copy()]
 
     def add_classes(self, classes: Sequence[str]) -> None:
         """Give an output to each of these classes that has none."""
@@ -88,24 +87,16 @@ class FineTuner:
 
     def checkpoint(self) -> Checkpoint | None:
         """Return what `resume` needs, or None before the first step."""
-        if not self._optimiser.state:
+        if not self._kernel.steps:
             return None
-        kernel, classifier = (
-            torch.stack([weights.detach(), *(self._optimiser.state[weights][name] for name in _MOMENTS)]).numpy()
-            for weights in (self._kernel, self._classifier)
-        )
-        return Checkpoint(kernel, classifier[:, self._rows], dict(self._rng.bit_generator.state))
+        kernel = self._kernel.state.reshape(-1, *self._stored_shape).copy()
+        return Checkpoint(kernel, self._classifier.state[:, self._rows], dict(self._rng.bit_generator.state))
 
-    @torch.no_grad()
     def resume(self, checkpoint: Checkpoint) -> None:
         """Go on from a checkpoint that was taken together with the start."""
-        classifier = np.zeros((len(checkpoint.classifier), *self._classifier.shape), np.float32)
-        classifier[:, self._rows] = checkpoint.classifier
-        for weights, stored in ((self._kernel, checkpoint.kernel), (self._classifier, classifier)):
-            values, *moments = torch.tensor(stored)
-            weights.copy_(values)
-            steps = torch.tensor(float(self.rounds * _STEPS_PER_TRIAL))
-            self._optimiser.state[weights] = {"step": steps, **dict(zip(_MOMENTS, moments, strict=True))}
+        self._kernel.state[:] = checkpoint.kernel.reshape(self._kernel.state.shape)
+        self._classifier.state[:, self._rows] = checkpoint.classifier
+        self._kernel.steps = self._classifier.steps = self.rounds * _STEPS_PER_TRIAL
         self._rng.bit_generator.state = checkpoint.random_state
 
     @property
@@ -125,25 +116,25 @@ class FineTuner:
         """
         if len(signals) < 2:
             return
-        with seeded_torch(int(self._rng.integers(1 << 31))):
-            for _ in range(_STEPS_PER_TRIAL):
-                self._step([self._draw_pair(signals, mirrors) for _ in range(self._pairs)])
+        # Without this unused draw, a seed would no longer give the profile that it always has.
+        self._rng.integers(1 << 31)
+        for _ in range(_STEPS_PER_TRIAL):
+            self._step([self._draw_pair(signals, mirrors) for _ in range(self._pairs)])
         self.rounds += 1
         share = min(1.0, (1 + _AVERAGING) / (self.rounds + _AVERAGING))
-        for average, parameter in zip(self._averages, (self._kernel, self._classifier), strict=True):
-            average.lerp_(parameter.detach(), share)
+        for average, trained in zip(self._averages, (self._kernel, self._classifier), strict=True):
+            average += share * (trained.weights - average)
 
     def result(self) -> TunedPart:
         """Return the averaged network. Its centres are still those of the start."""
-        kernel, classifier = (average.numpy() for average in self._averages)
+        kernel, classifier = self._averages
         weights = (classifier * self._speeds)[self._rows]
-        with torch.no_grad():
-            scale, shift = self._network.bnorm.frozen()
+        scale, shift = self._norm.frozen()
         network = replace(
             self._start.network,
-            kernel=kernel[:, :, 0].transpose(1, 2, 0).copy(),
-            scale=scale.numpy().copy(),
-            shift=shift.numpy().copy(),
+            kernel=kernel.T.reshape(self._start.network.kernel.shape).copy(),
+            scale=scale,
+            shift=shift,
             weights=weights.T[None].copy(),
             offsets=np.zeros(len(weights), np.float32),
         )
@@ -166,7 +157,7 @@ class FineTuner:
         if self._twins and mirrors and rng.random() < _MIRROR_SHARE:
             mixing = mixing[self._twins]
             labels = [mirrors[label] for label in labels]
-        kept = (rng.random(len(self._kernel)) > _DROPOUT) / np.float32(2 * (1 - _DROPOUT))
+        kept = (rng.random(len(self._visible)) > _DROPOUT) / np.float32(2 * (1 - _DROPOUT))
         contrast = np.zeros_like(self._speeds)
         if labels[1] == REST:
             contrast[INTENT] = 1
@@ -177,13 +168,15 @@ class FineTuner:
 
     def _step(self, pairs: list[tuple[Samples, Samples]]) -> None:
         length = min(crops.shape[1] for crops, _ in pairs)
-        batch = torch.from_numpy(np.concatenate([crops[:, :length] for crops, _ in pairs])).transpose(1, 2)
-        features = self._network.log_power(batch, self._kernel.squeeze(2).transpose(1, 2)).mean(2)
-        directions = self._classifier * torch.from_numpy(np.stack([mask for _, mask in pairs]))
-        shortfalls = (directions * features.view(len(pairs), 2, -1).diff(dim=1)).sum((1, 2))
-        self._kernel.grad = None
-        self._classifier.grad = None
-        functional.softplus(shortfalls).mean().backward()
-        assert self._kernel.grad is not None
-        self._kernel.grad.mul_(self._visible)
-        self._optimiser.step()
+        batch = np.concatenate([crops[:, :length] for crops, _ in pairs])
+        masks = np.array([mask for _, mask in pairs])
+        features, backward = crop_features(batch, self._kernel.weights, self._norm, self._geometry)
+        differences = features[1::2] - features[::2]
+        directions = (self._classifier.weights * masks).sum(axis=1)
+        # The loss is the pairs' mean softplus of how far the second crop leads along its direction.
+        of_leads = expit(np.vecdot(directions, differences))[:, None] / len(pairs)
+        of_features = np.empty_like(features)
+        of_features[1::2] = of_leads * directions
+        of_features[::2] = -of_features[1::2]
+        self._kernel.step(backward(of_features) * self._visible)
+        self._classifier.step((masks * (of_leads * differences)[:, None]).sum(axis=0))

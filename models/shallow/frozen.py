@@ -46,7 +46,7 @@ class FrozenNetwork:
 
     def classify(self, features: Samples) -> Samples:
         """Return the logits, (positions, outputs), of the classifier slid along (frames, filters)."""
-        return _windows(features, len(self.weights)) @ self.weights.reshape(-1, len(self.offsets)) + self.offsets
+        return windows(features, len(self.weights)) @ self.weights.reshape(-1, len(self.offsets)) + self.offsets
 
 
 class FeatureStream:
@@ -69,7 +69,7 @@ class FeatureStream:
         self._samples = pending[usable:]
         if not usable:
             return self._no_frames
-        convolved = _windows(pending[: usable + self._taps - 1], self._taps) @ self._kernel
+        convolved = windows(pending[: usable + self._taps - 1], self._taps) @ self._kernel
         power = normalised_power(*binned_moments(convolved, network.stride), network.scale, network.shift)
         bins = np.concatenate([self._bins, power])
         self._bins = bins[max(0, len(bins) - self._pool_bins + 1) :]
@@ -78,8 +78,10 @@ class FeatureStream:
         return np.log(np.maximum(moving_mean(bins, self._pool_bins), POWER_FLOOR))
 
 
-def _windows(rows: Samples, length: int) -> Samples:
-    """Return every `length` successive rows, laid side by side."""
+def windows(rows: Samples, length: int) -> Samples:
+    """Return every `length` successive rows of (..., rows, columns), laid side by side."""
     rows = np.ascontiguousarray(rows)
-    shape = (max(0, len(rows) - length + 1), length * rows.shape[1])
-    return np.ndarray(shape, rows.dtype, rows, strides=(rows.shape[1] * rows.itemsize, rows.itemsize)).copy()
+    *stack, count, width = rows.shape
+    shape = (*stack, max(0, count - length + 1), length * width)
+    strides = (*rows.strides[:-2], width * rows.itemsize, rows.itemsize)
+    return np.ndarray(shape, rows.dtype, rows, strides=strides).copy()

@@ -5,9 +5,11 @@ Normalisation is a scale ``a`` and a shift ``b``, so ``pool((a·y + b)²)`` equa
 Arrays are (..., time, filters).
 """
 
-from typing import Any, TypeVar
+import numpy as np
 
-Array = TypeVar("Array", bound=Any)
+from bci_app.models.norms.rules import Array
+from bci_app.models.stream.filtering import Samples
+
 POWER_FLOOR = 1e-6  # braindecode's SafeLog
 
 
@@ -30,3 +32,9 @@ def moving_mean(bins: Array, length: int, stride: int = 1) -> Array:
     for offset in range(1, length):
         total = total + bins[..., offset : offset + last : stride, :]
     return total / length
+
+
+def pooling_matrix(bins: int, bin_length: int, length: int, pool: int, stride: int) -> Samples:
+    """Return the (bins, frames) matrix that turns sums over bins into means over the pools of `length` samples."""
+    offsets = np.arange(bins)[:, None] * bin_length - np.arange(0, length - pool + 1, stride)
+    return ((offsets >= 0) & (offsets < pool)) / pool

@@ -15,7 +15,7 @@ from bci_app.models.norms.habituation import HabituationNorm
 from bci_app.models.shallow.block_convolution import binned_sums
 from bci_app.models.shallow.checkpoints import Checkpoint, read_checkpoint
 from bci_app.models.shallow.frozen import FrozenNetwork
-from bci_app.models.shallow.moments import POWER_FLOOR, normalised_power
+from bci_app.models.shallow.moments import POWER_FLOOR, normalised_power, pooling_matrix
 from bci_app.models.stream.filtering import Samples
 
 with warnings.catch_warnings():
@@ -28,10 +28,9 @@ NORMS = {"hn": HabituationNorm, "bn": MomentBatchNorm, "frozen_bn": FrozenBatchN
 
 @lru_cache(32)
 def _pooling(bins: int, length: int, pool: int, stride: int, dtype: torch.dtype, device: torch.device) -> Tensor:
-    """(bins, frames): turns sums over bins into means over pools."""
+    matrix = pooling_matrix(bins, math.gcd(pool, stride), length, pool, stride)
     with torch.inference_mode(False):
-        offsets = torch.arange(bins)[:, None] * math.gcd(pool, stride) - torch.arange(0, length - pool + 1, stride)
-        return ((offsets >= 0) & (offsets < pool)).to(device, dtype) / pool
+        return torch.tensor(matrix, dtype=dtype, device=device)
 
 
 class HNShallowFBCSPNet(ShallowFBCSPNet):

@@ -6,6 +6,8 @@ from support.signals import HANDS, shares, simulated_raw
 
 import bci_app
 from bci_app.acquisition.markers import MOVEMENTS
+from bci_app.calibration.training import fine_tuning
+from bci_app.models.shallow.crop_features import crop_features
 from bci_app.models.shallow.network import HNShallowFBCSPNet
 
 
@@ -28,10 +30,8 @@ def test_the_simulated_person_is_decoded(profile, later):
 
 
 def test_fine_tuning_is_at_batch_size_two(training, monkeypatch):
-    sizes, log_power = [], HNShallowFBCSPNet.log_power
-    monkeypatch.setattr(
-        HNShallowFBCSPNet, "log_power", lambda self, x, *rest: sizes.append(len(x)) or log_power(self, x, *rest)
-    )
+    sizes = []
+    monkeypatch.setattr(fine_tuning, "crop_features", lambda x, *rest: sizes.append(len(x)) or crop_features(x, *rest))
     bci_app.calibrate(training, 4)
     assert set(sizes) == {2}
 
