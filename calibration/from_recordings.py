@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from threadpoolctl import threadpool_limits
 
@@ -12,6 +12,7 @@ from bci_app.acquisition.channels import Names, have_positions, placement_advice
 from bci_app.acquisition.files.opening import FilePath
 from bci_app.acquisition.files.recording import Recording, Source, open_recordings
 from bci_app.acquisition.markers import UNKNOWN, Events, class_in_words, events_advice, parse_classes
+from bci_app.calibration.calibrator import Calibrator
 from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.paradigm_file import read_paradigm
 from bci_app.calibration.profiles.profile import Profile
@@ -20,9 +21,6 @@ from bci_app.calibration.thresholds import DEFAULT_FALSE_PER_MINUTE, check_false
 from bci_app.calibration.training.base_model import BaseModel, shipped_base
 from bci_app.calibration.training.recipe import Recipe
 from bci_app.errors import CalibrationError, check_type
-
-if TYPE_CHECKING:
-    from bci_app.calibration.calibrator import Calibrator
 
 Base = BaseModel | Profile | FilePath | Literal["shipped", "scratch"] | None
 Progress = Callable[[float], None]
@@ -125,8 +123,6 @@ def calibrate(
     if own:
         paradigm = own.only(paradigm.classes).with_classes(paradigm.classes)
 
-    from bci_app.calibration.calibrator import Calibrator  # torch is slow to load, so mistakes are reported first
-
     calibrator = Calibrator(names, paradigm, start, recipe=recipe)
     with threadpool_limits(1, "blas"):
         feed(calibrator, opened, max_trials, progress)
@@ -144,7 +140,7 @@ def calibrate(
 
 
 def feed(
-    calibrator: "Calibrator",
+    calibrator: Calibrator,
     recordings: Sequence[Recording],
     max_trials: int | None = None,
     progress: Progress = lambda done: None,

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from bci_app.acquisition.files.recording import Cue
 from bci_app.acquisition.markers import REST, class_in_words
 from bci_app.acquisition.simulator import SimulatedPerson
+from bci_app.calibration.calibrator import Calibrator
 from bci_app.calibration.decoder import Decoder
 from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.profiles.profile import Profile
@@ -38,8 +39,6 @@ def run(arguments: Namespace) -> None:
 
 
 def _calibrated(person: SimulatedPerson, paradigm: Paradigm, seed: int) -> Profile:
-    from bci_app.calibration.calibrator import Calibrator  # torch is slow to load
-
     protocol = Protocol(paradigm, seed=seed)
     calibrator = Calibrator(person.info.channels, paradigm, shipped_base())
     calibrator.begin(person.info)

@@ -4,7 +4,6 @@ import ctypes
 import os
 import sys
 from argparse import Namespace
-from importlib import import_module
 
 from bci_app.errors import BciError
 
@@ -46,9 +45,6 @@ def run(arguments: Namespace) -> None:
             demo.run(parser.build_parser().parse_args(["demo"]))
             return
         _check_libraries()
-    if sys.platform == "win32":
-        # Its DLLs fail to load after Qt's.
-        import_module("torch")
     from bci_app.gui.application import run_window
 
     run_window(resume=arguments.resume)

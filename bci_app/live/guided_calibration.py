@@ -6,12 +6,12 @@ from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from bci_app.acquisition.channels import have_positions
 from bci_app.acquisition.chunks import Chunk
 from bci_app.acquisition.files.recording import Recording
 from bci_app.acquisition.markers import PAUSE, REST, MarkerMeanings, class_in_words, events_advice
+from bci_app.calibration.calibrator import Calibrator, TrialOutcome
 from bci_app.calibration.from_recordings import feed, starting_point
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.store import UserStore
@@ -25,9 +25,6 @@ from bci_app.live.guards import check_pairing
 from bci_app.live.messages import CALIBRATING, Link, Message, ModeEnded, SittingStarted
 from bci_app.live.session import Session
 from bci_app.live.training_thread import TrainingThread
-
-if TYPE_CHECKING:
-    from bci_app.calibration.calibrator import Calibrator, TrialOutcome
 
 SET_ASIDE_NEWS = "Your earlier profile has shown more, so it stays in use. This one is kept beside it."
 
@@ -184,9 +181,7 @@ class LiveCalibration:
             self.phase = Phase.FINISHING
             self.step = None
 
-    def _build_calibrator(self, on_trial: Callable[["TrialOutcome"], None]) -> "Calibrator":
-        from bci_app.calibration.calibrator import Calibrator  # torch is slow to load
-
+    def _build_calibrator(self, on_trial: Callable[[TrialOutcome], None]) -> Calibrator:
         channels = self._info.channels
         calibrator = Calibrator(
             sorted(channels) if have_positions(channels) else channels,
@@ -201,7 +196,7 @@ class LiveCalibration:
                 feed(calibrator, [Recording(self._store.recordings / name)])
         return calibrator
 
-    def _make_profile(self, calibrator: "Calibrator") -> Profile:
+    def _make_profile(self, calibrator: Calibrator) -> Profile:
         if (search := self._search) is None:
             return calibrator.profile()
         search.update(partial(calibrator.assess, candidates=search.candidate_count), calibrator.ledger.log.labels)

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from scipy.special import bdtrc
 
 from bci_app.acquisition.chunks import Chunk
 from bci_app.acquisition.markers import PAUSE, MarkerMeanings
+from bci_app.calibration.calibrator import Calibrator, TrialOutcome
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.standing import standing_verdict
 from bci_app.calibration.profiles.store import UserStore
@@ -27,9 +27,6 @@ from bci_app.live.practising import PRACTISING, StartPractice
 from bci_app.live.progress import PracticeRecord, Tally, add_record, records
 from bci_app.live.session import Session
 from bci_app.live.training_thread import TrainingThread
-
-if TYPE_CHECKING:
-    from bci_app.calibration.calibrator import Calibrator, TrialOutcome
 
 # A check passes if guessing does as well at most this often.
 _CHECK_RISK = 0.05
@@ -159,9 +156,7 @@ class LivePractice:
         self._concluding = worker.submit(self._conclude)
         worker.shutdown(wait=False)
 
-    def _calibrator(self, on_trial: Callable[["TrialOutcome"], None]) -> "Calibrator":
-        from bci_app.calibration.calibrator import Calibrator  # torch is slow to load
-
+    def _calibrator(self, on_trial: Callable[[TrialOutcome], None]) -> Calibrator:
         return Calibrator(self._profile.channels, self._profile.paradigm, self._profile, on_trial=on_trial)
 
     def _take(self, message: Message) -> None:

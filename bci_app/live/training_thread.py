@@ -4,22 +4,19 @@ import queue
 import threading
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from bci_app.acquisition.chunks import Chunk
 from bci_app.acquisition.files.recording import Cue
 from bci_app.acquisition.markers import MarkerMeanings
+from bci_app.calibration.calibrator import Calibrator, TrialOutcome
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.error_log import explain
 from bci_app.live.messages import SittingStarted
 
-if TYPE_CHECKING:
-    from bci_app.calibration.calibrator import Calibrator, TrialOutcome
-
 # About a quarter of a second of chunks.
 _CAUGHT_UP_CHUNKS = 10
 
-Build = Callable[[Callable[["TrialOutcome"], None]], "Calibrator"]
+Build = Callable[[Callable[[TrialOutcome], None]], Calibrator]
 
 
 class TrainingThread:
@@ -48,7 +45,7 @@ class TrainingThread:
     """
 
     def __init__(
-        self, build: Build, meanings: MarkerMeanings, make_profile: Callable[["Calibrator"], Profile] | None = None
+        self, build: Build, meanings: MarkerMeanings, make_profile: Callable[[Calibrator], Profile] | None = None
     ) -> None:
         self.outcomes: list[TrialOutcome] = []
         self.unknown_markers: list[str] = []
@@ -117,7 +114,7 @@ class TrainingThread:
         else:
             self.profile = self._make_profile(calibrator) if self._make_profile else calibrator.profile()
 
-    def _add_cues(self, calibrator: "Calibrator", chunk: Chunk, sitting: SittingStarted) -> None:
+    def _add_cues(self, calibrator: Calibrator, chunk: Chunk, sitting: SittingStarted) -> None:
         for marker in chunk.markers:
             onset_s = (marker.sample - sitting.first_sample) / sitting.info.rate_hz
             if (label := self._meanings.cue(marker.text)) and onset_s >= 0:

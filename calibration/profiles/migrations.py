@@ -19,6 +19,7 @@ from bci_app.calibration.training.weighing import leads_of
 from bci_app.calibration.trial_log import Sitting, TrialLog
 from bci_app.calibration.trial_map import TrialMap, output_directions
 from bci_app.calibration.verdict import Assessment, log_e_value
+from bci_app.models.norms.rules import HabituationRule
 from bci_app.models.shallow.frozen import FrozenNetwork
 from bci_app.models.shallow.geometry import Geometry
 
@@ -35,14 +36,10 @@ def upgraded_base(contents: Contents) -> Contents:
     """Return a base model's contents as the present version lays them out."""
     if contents.version > 1:
         return contents
-    import torch  # only here, so that opening a profile needs no torch
-
-    from bci_app.models.norms.habituation import HabituationNorm
-
-    state = {name: torch.tensor(array) for name, array in contents.group("head.bnorm").items()}
-    norm = HabituationNorm(len(state["habituation"]), average_in_loop=True)
-    norm.load_state_dict(state)
-    scale, shift = (part.detach().numpy() for part in norm.frozen())
+    norm = contents.group("head.bnorm")
+    rule = HabituationRule(in_loop=True)
+    standard = rule.standardised(norm["running_mean"], norm["running_var"], norm["habituation"])
+    scale, shift = standard.weighted(norm["weight"], norm["bias"])
     classifier = contents.arrays["head.final_layer.conv_classifier.weight"][_columns(contents), :, 0, 0]
     arrays = contents.arrays | {"scale": scale, "shift": shift, "classifier": classifier}
     return Contents(arrays, contents.fields | {"intent_filter_count": 0, "geometry": asdict(_GEOMETRY_1)})

@@ -30,6 +30,13 @@ def test_with_no_display_and_no_qt_it_says_so_and_runs_the_demo():
     assert "->  left_hand" in done.stdout and "->  right_hand" in done.stdout
 
 
+def test_calibrating_loads_no_torch(recording):
+    code = f"import sys, bci_app.cli as c; c.main(['calibrate', {str(recording)!r}, '--user', 'me'])"
+    code += "; sys.exit('torch' in sys.modules)"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert "Saved as" in done.stdout
+
+
 def test_decoding_loads_neither_torch_nor_qt(user, recording):
     code = f"import sys, bci_app.live.session, bci_app.cli as c; c.main(['replay', {str(recording)!r}, '--user', 'me'])"
     code += "; sys.exit(bool({'torch', 'PySide6', 'sklearn'} & set(sys.modules)))"
