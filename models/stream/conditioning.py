@@ -56,9 +56,13 @@ class Conditioner:
             return
         samples, dead = self._detect(samples)
         broadband, filtered = self._chain(samples)
-        index = np.arange(self._written, self._written + len(filtered))
-        dead = dead[(index * self._rate_hz / RATE_HZ).astype(int) - self._read]
-        dead[: max(0, self._valid_from - self._written)] = True
+        if dead.any():
+            index = np.arange(self._written, self._written + len(filtered))
+            dead = dead.take((index * self._rate_hz / RATE_HZ).astype(int) - self._read, axis=0, mode="clip")
+        else:
+            dead = np.zeros(filtered.shape, bool)
+        if self._written < self._valid_from:
+            dead[: self._valid_from - self._written] = True
         self._read += len(samples)
         start = 0
         while start < len(filtered):

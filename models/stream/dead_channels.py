@@ -21,9 +21,13 @@ class DeadChannelDetector:
     def __call__(self, samples: Samples) -> tuple[Samples, Mask]:
         """Take (samples, channels), and return them all finite, and which of them are dead."""
         rows = np.concatenate([self._last[None], samples])
-        index = np.arange(len(rows), dtype=np.int32)[:, None]
         present = np.abs(rows) < _LARGEST_UV
         complete = present.all()
+        if complete and not (repeats := rows[1:] == rows[:-1]).any():
+            self._last = rows[-1].copy()
+            self._unchanged.fill(0)
+            return samples, repeats
+        index = np.arange(len(rows), dtype=np.int32)[:, None]
         if complete:
             held = rows
         else:
@@ -32,9 +36,6 @@ class DeadChannelDetector:
             held = np.take_along_axis(rows, last_present, axis=0)
         self._last = held[-1].copy()
         changed = (held[1:] != held[:-1]) & present[1:]
-        if complete and changed.all():
-            self._unchanged[:] = 0
-            return samples, ~changed
         unchanged = index[1:] - np.maximum.accumulate(np.where(changed, index[1:], -self._unchanged))
         self._unchanged = np.minimum(unchanged[-1], self._limit)
-        return np.nan_to_num(held[1:]), unchanged >= self._limit
+        return samples if complete else np.nan_to_num(held[1:]), unchanged >= self._limit
