@@ -4,7 +4,7 @@ Logits are shaped (..., outputs): one for each class, then intent. With one clas
 """
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit
 
 from bci_app.calibration.training.tuned import INTENT
 from bci_app.models.stream.filtering import Samples
@@ -31,7 +31,9 @@ def label_logits(logits: Samples) -> Samples:
 
 def probabilities(logits: Samples) -> Samples:
     """Return the probability of each of `Paradigm.labels`, given that it is one of them."""
-    return softmax(label_logits(logits), axis=-1)
+    if logits.shape[-1] == 2:
+        return _softmax(label_logits(logits))
+    return _softmax(logits[..., :INTENT])
 
 
 def intent(logits: Samples) -> Samples:
@@ -43,4 +45,9 @@ def evidence(logits: Samples) -> Samples:
     """Return, for each class, how likely it is that the person is imagining it rather than another or nothing."""
     if logits.shape[-1] == 1:  # a calibration that has met no class yet
         return logits[..., :INTENT]
-    return softmax(logits[..., :INTENT].astype(float), axis=-1) * intent(logits)[..., None]
+    return _softmax(logits[..., :INTENT]) * intent(logits)[..., None]
+
+
+def _softmax(logits: Samples) -> Samples:
+    # SciPy's takes several times as long on a single decision.
+    return np.exp(logits - np.logaddexp.reduce(logits, axis=-1, dtype=float, keepdims=True))

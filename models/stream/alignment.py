@@ -1,5 +1,6 @@
 """Euclidean alignment that follows the signal without labels."""
 
+import statistics
 from collections import deque
 
 import numpy as np
@@ -31,6 +32,11 @@ _BLOCKS_TO_JUDGE = 5
 _UNDO_BLOCKS = 2
 
 
+def _median(values: Samples) -> float:
+    # On so few values, NumPy's takes ten times as long.
+    return statistics.median(values.tolist())
+
+
 def matrix_power(matrix: Samples, power: float) -> Samples:
     """Raise a symmetric positive definite matrix to a real power."""
     values, vectors = np.linalg.eigh(matrix)
@@ -40,7 +46,7 @@ def matrix_power(matrix: Samples, power: float) -> Samples:
 def regularised(covariance: Samples) -> Samples:
     """Add 1% of a typical channel's power. The median keeps one wild channel from setting it."""
     powers = np.diag(covariance)
-    return covariance + _SHRINKAGE * np.median(powers[powers > 0]) * np.eye(len(powers))
+    return covariance + _SHRINKAGE * _median(powers[powers > 0]) * np.eye(len(powers))
 
 
 def whitening_of(covariance: Samples) -> Samples:
@@ -50,7 +56,7 @@ def whitening_of(covariance: Samples) -> Samples:
 
 def robust_weights(powers: Samples) -> Samples:
     """Weigh stretches of signal so that the louder an artefact is, the less it adds."""
-    return np.minimum(1, _TYPICAL_POWER * np.median(powers) / powers) ** 2
+    return np.minimum(1, _TYPICAL_POWER * _median(powers) / powers) ** 2
 
 
 class Aligner:
@@ -171,7 +177,7 @@ class Aligner:
     def _find_faults(self, covariance: Samples) -> Mask:
         usual = np.diag(self.covariance)
         gains = np.diag(covariance) / np.maximum(usual, 1e-9 * usual.max())
-        typical = np.median(gains)
+        typical = _median(gains)
         faults = gains < _DEAD_POWER * typical
         if len(gains) >= 5 and gains.max() > _LOOSE_POWER * typical:
             # A loose electrode is loud in a way that its neighbours cannot explain.

@@ -40,6 +40,9 @@ def frame_faults(loudness: Samples, geometry: Geometry) -> NDArray[np.int8]:
         Each sample's power against the usual; NaN where it is dead, or `OFF_SCALP_LOUDNESS`.
     geometry : Geometry
     """
+    # Nearly always every sample is sound, and then so is every frame.
+    if len(loudness) >= geometry.frame_span and loudness.min() >= _QUIET and loudness.max() <= _LOUD:
+        return np.zeros((len(loudness) - geometry.frame_span) // geometry.stride + 1, np.int8)
     starts = np.arange(0, len(loudness) - geometry.frame_span + 1, geometry.stride)
     means = loudness[starts[:, None] + np.arange(geometry.frame_span)].sum(axis=1) / geometry.frame_span
     faults = np.where(means >= _QUIET, (means > _LOUD) * int(Signal.NOISY), int(Signal.FLAT)).astype(np.int8)

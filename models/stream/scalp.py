@@ -1,6 +1,6 @@
 """Telling a scalp's signal from what an amplifier picks up with the cap off."""
 
-from collections import deque
+from functools import cache
 
 import numpy as np
 
@@ -15,8 +15,9 @@ _FREQUENCIES = np.fft.rfftfreq(CHECK_LENGTH, 1 / RATE_HZ)
 # Slow waves, the rhythms, and the highest band that aliased mains hum does not reach.
 _BANDS = np.array([(low <= _FREQUENCIES) & (high > _FREQUENCIES) for low, high in ((0.5, 4), (4, 14), (27, 37))])
 _BAND_MEANS = (_BANDS / _BANDS.sum(axis=1, keepdims=True)).T
-_COMPARED = (_FREQUENCIES >= 4) & (_FREQUENCIES < 37)
-_RHYTHMS = (BAND_HZ[0] <= _FREQUENCIES) & (BAND_HZ[1] > _FREQUENCIES)
+_COMPARED = slice(*np.searchsorted(_FREQUENCIES, (4, 37)))
+_RHYTHMS = slice(*np.searchsorted(_FREQUENCIES, BAND_HZ))
+_hanning = cache(np.hanning)
 
 # Mean squared correlations between channels. Independent noise stays under the first, plus the second divided
 # by the root of the number of pairs, 99 times in 100. Neighbours on a scalp give 0.2 to 0.5, and never the last.
@@ -32,7 +33,8 @@ _LIKENESS_IF_FLAT = 0.35
 
 # Log power of slow waves and of the rhythms over the high band. White noise stays under both 98 times in 100. On a
 # scalp the second is about 2.4, and where muscle lowers it the first stays high.
-_FLAT_TILTS = np.array([1.5, 1.0])
+_FLAT_SLOW_TILT = 1.5
+_FLAT_RHYTHM_TILT = 1.0
 # Muscle can flatten a scalp's spectrum, but it does not keep all three bands this level for this many checks.
 _WHITE_RANGE = 0.35
 _WHITE_CHECKS = 40
@@ -59,7 +61,8 @@ class ScalpCheck:
         self.off_scalp = False
         self.levels: Samples | None = None
         self._passes_needed = 0
-        self._history: deque[Samples] = deque(maxlen=_WHITE_CHECKS)
+        self._history = np.zeros((_WHITE_CHECKS, len(_BANDS)))
+        self._check_count = 0
 
     def update(self, recent: Samples, usual: Samples | None = None) -> bool:
         """Judge the latest signal, and return `off_scalp`.
@@ -74,23 +77,27 @@ class ScalpCheck:
         self.levels = None
         if len(recent) < _SHORTEST:
             return self.off_scalp
-        live = np.ptp(recent, axis=0) > 0
-        if not live.any():
+        live = (recent != recent[0]).any(axis=0)
+        signal = recent.T[live]
+        if not len(signal):
             return self.off_scalp
-        centred = recent[:, live] - recent[:, live].mean(axis=0)
-        spectrum = np.fft.rfft(centred.T * np.hanning(len(recent)), CHECK_LENGTH)
-        log_power = np.log(spectrum.real**2 + spectrum.imag**2 + 1e-30)
-        levels = log_power.mean(axis=0) @ _BAND_MEANS
-        self.levels = levels
-        self._history.append(levels)
+        signal -= signal.sum(axis=1, keepdims=True) / len(recent)
+        signal *= _hanning(len(recent))
+        spectrum = np.fft.rfft(signal, CHECK_LENGTH)
+        power = (spectrum * spectrum.conj()).real
+        log_power = np.log(power + 1e-30)
+        self.levels = log_power.sum(axis=0) @ _BAND_MEANS / len(signal)
+        self._history[self._check_count % _WHITE_CHECKS] = self.levels
+        self._check_count += 1
         failed = self._stays_white()
-        flat = (levels[:2] - levels[2] < _FLAT_TILTS).all()
+        slow, rhythms, high = self.levels.tolist()
+        flat = slow - high < _FLAT_SLOW_TILT and rhythms - high < _FLAT_RHYTHM_TILT
         if len(spectrum) == 1:
             failed |= flat
         else:
-            correlation = _shared_signal(spectrum[:, _COMPARED], log_power[:, _COMPARED])
+            correlation = _shared_signal(spectrum[:, _COMPARED], power[:, _COMPARED], log_power[:, _COMPARED])
             pair_count = len(spectrum) * (len(spectrum) - 1) / 2
-            unrelated = correlation < _CHANCE_CORRELATION + _CHANCE_SPREAD / np.sqrt(pair_count)
+            unrelated = correlation < _CHANCE_CORRELATION + _CHANCE_SPREAD / pair_count**0.5
             # Bipolar channels can be unrelated on a scalp too, so that alone does not decide.
             if unrelated:
                 likeness = None if usual is None else _likeness(spectrum[:, _RHYTHMS], usual[np.ix_(live, live)])
@@ -101,15 +108,21 @@ class ScalpCheck:
         return self.off_scalp
 
     def _stays_white(self) -> bool:
-        spread = float(np.ptp(sum(self._history))) / _WHITE_CHECKS
-        return len(self._history) == _WHITE_CHECKS and spread < _WHITE_RANGE
+        totals = self._history.sum(axis=0).tolist()
+        return self._check_count >= _WHITE_CHECKS and (max(totals) - min(totals)) / _WHITE_CHECKS < _WHITE_RANGE
 
 
-def _shared_signal(spectrum: np.ndarray, log_power: Samples) -> float:
+def _shared_signal(spectrum: np.ndarray, power: Samples, log_power: Samples) -> float:
     """Return the channels' mean squared correlation, with every frequency counting alike."""
-    scaled = spectrum * np.exp(-log_power.mean(axis=1, keepdims=True) / 2)
-    scaled /= np.linalg.norm(scaled, axis=0) + 1e-30
-    return float(np.mean(_correlations((scaled @ scaled.conj().T).real) ** 2))
+    count, frequency_count = spectrum.shape
+    # Channels are weighed alike first, so that a loud one does not set the frequencies' weights.
+    channel_weights = np.exp(log_power.sum(axis=1) / -frequency_count)
+    scaled = spectrum / (np.sqrt(channel_weights @ power) + 1e-30)
+    parts = scaled.view(scaled.real.dtype)
+    squares = np.square(parts @ parts.T)
+    inverse_powers = 1 / (np.vecdot(parts, parts) + 1e-30)
+    # Each channel's correlation with itself adds one.
+    return float(inverse_powers @ squares @ inverse_powers - count) / (count * (count - 1))
 
 
 def _likeness(spectrum: np.ndarray, usual: Samples) -> float | None:
