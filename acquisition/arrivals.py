@@ -1,6 +1,7 @@
 """Working out a live source's `Health` from when its samples arrive. All times are in seconds, on one clock."""
 
 import math
+from bisect import insort
 from collections import deque
 
 from bci_app.acquisition.health import GRACE_S, LONGEST_CADENCE_S, Health
@@ -29,15 +30,16 @@ class _Cadence:
 
     def __init__(self) -> None:
         self._waits: deque[tuple[float, float]] = deque()
+        self._sorted_s: list[float] = []
         self.length_s = 0.0
 
     def update(self, wait_s: float, now_s: float) -> None:
         if 0 < wait_s <= LONGEST_CADENCE_S:
             self._waits.append((now_s, wait_s))
+            insort(self._sorted_s, wait_s)
         while self._waits and self._waits[0][0] < now_s - _CADENCE_MEMORY_S:
-            self._waits.popleft()
-        lengths_s = sorted((length_s for _, length_s in self._waits), reverse=True)
-        self.length_s = lengths_s[_WAITS_FOR_A_HABIT - 1] if len(lengths_s) >= _WAITS_FOR_A_HABIT else 0.0
+            self._sorted_s.remove(self._waits.popleft()[1])
+        self.length_s = self._sorted_s[-_WAITS_FOR_A_HABIT] if len(self._sorted_s) >= _WAITS_FOR_A_HABIT else 0.0
 
 
 def _followed(usual_s: float, latest_s: float, wait_s: float) -> float:
@@ -156,11 +158,12 @@ class ArrivalLog:
         by_count_s = self._by_count.update(now_s - self._count / self._rate_hz, wait_s, now_s)
         self._age_on_arrival_s = max(by_stamp_s, by_count_s)
 
-    def health(self, now_s: float, fault: str = "") -> Health:
-        """Return the state now, with a `fault` that was found in another way."""
+    def health(self, now_s: float, fault: str, queued_s: float, markers_on_other_clock: bool) -> Health:
+        """Return the state now, with what was found in other ways. `queued_s` of newer signal is yet to be read."""
         silence_s = now_s - self._arrived_s
         starting = self._pushes <= _WAITS_FOR_A_HABIT and self._count / self._rate_hz < _CADENCE_MEMORY_S
-        return Health(self._age_on_arrival_s + silence_s, silence_s, self._cadence.length_s, fault, starting)
+        age_s = self._age_on_arrival_s + silence_s + queued_s
+        return Health(age_s, silence_s, self._cadence.length_s, fault, starting, markers_on_other_clock)
 
     @property
     def usual_delay_s(self) -> float:

@@ -1,9 +1,7 @@
 """From a live sender's raw samples and time stamps to chunks in microvolts. Streams and boards share it."""
 
 from collections import deque
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import dataclass
 
 from bci_app.acquisition.arrivals import ArrivalLog
 from bci_app.acquisition.chunks import Chunk, Marker, Samples
@@ -75,7 +73,7 @@ class Intake:
         self._arrivals.heard(len(stamps), float(stamps[-1]) + clock_offset_s, now_s)
         unsound = self._check_rate(stamps)
         samples, stamps, rows = self._bridge(samples.astype(float), stamps)
-        gaps = {*self._find_gaps(stamps), *np.searchsorted(rows, unsound).tolist()}
+        gaps = {*self._find_gaps(stamps), *(int(rows.searchsorted(row)) for row in unsound)}
         earlier_factor = self._units.factor
         changed_unit = self._units.push(samples) != earlier_factor and not self._is_holding
         if changed_unit or self._arrivals.excess_rate_hz():
@@ -104,9 +102,8 @@ class Intake:
         """Return the sender's state, as of the chunk that was popped last."""
         true_rate_hz = self._check_rate.true_rate_hz or self._arrivals.excess_rate_hz()
         fault = rate_fault(self._subject, true_rate_hz, self._rate_hz) if true_rate_hz else ""
-        health = self._arrivals.health(now_s, fault)
         queued_s = sum(len(chunk.samples) for chunk in self._ready) / self._rate_hz
-        return replace(health, age_s=health.age_s + queued_s, markers_on_other_clock=self._other_clock)
+        return self._arrivals.health(now_s, fault, queued_s, self._other_clock)
 
     def _release_in_microvolts(self) -> None:
         """Hold the start back, because the unit can only be told from the signal, and loud noise misleads."""
@@ -115,7 +112,7 @@ class Intake:
         needed_s = _LONGEST_HOLD_S if is_doubtful else 1
         self._is_holding = self._is_holding and self._stamps.count < round(needed_s * self._rate_hz)
         if not self._is_holding:
-            self._ready.extend(replace(chunk, samples=chunk.samples * factor) for chunk in self._unscaled)
+            self._ready.extend(Chunk(each.samples * factor, each.markers, each.after_gap) for each in self._unscaled)
             self._unscaled.clear()
 
     def _place_markers(self, newest_s: float, now_s: float, clock_offset_s: float) -> tuple[Marker, ...]:

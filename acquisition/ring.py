@@ -36,8 +36,11 @@ class Ring:
         """Add rows, of shape (rows, width)."""
         self.count += len(rows)
         kept = rows[-len(self._rows) :]
-        numbers = np.arange(self.count - len(kept), self.count)
-        self._rows[numbers % len(self._rows)] = kept
+        start = (self.count - len(kept)) % len(self._rows)
+        room = len(self._rows) - start
+        self._rows[start : start + len(kept)] = kept[:room]
+        if len(kept) > room:
+            self._rows[: len(kept) - room] = kept[room:]
 
     def between(self, start: int, stop: int) -> NDArray[Any]:
         """Return a copy of those rows from `start` up to `stop` that can be read."""

@@ -26,6 +26,12 @@ _EXACT_FOR_S = 4
 _FIRST_TRUSTED_S = 0.2
 
 
+def _has_step_over(stamps: Samples, known: int, limit_s: float) -> bool:
+    """Whether a stamp after the first `known` lies this far after the one before it. Most pushes need no other test."""
+    new = stamps[max(0, known - 1) :]
+    return bool((new[1:] - new[:-1] > limit_s).any())
+
+
 class GapFinder:
     """Finds breaks in unsmoothed stamps, without mistaking bursts or a slightly wrong rate for them.
 
@@ -39,17 +45,17 @@ class GapFinder:
 
     def __init__(self, rate_hz: float) -> None:
         self._rate_hz = rate_hz
-        self._count = 0
-        self._recent_lags: Samples = np.empty(0)
+        self._recent_stamps: Samples = np.empty(0)
 
     def __call__(self, stamps: Samples) -> list[int]:
         """Return the positions, among these next stamps, of the samples that follow a gap."""
-        known = len(self._recent_lags)
+        known = len(self._recent_stamps)
         memory = round(self._rate_hz)
-        expected = (self._count + np.arange(len(stamps))) / self._rate_hz
-        lags = np.concatenate([self._recent_lags, stamps - expected])
-        self._count += len(stamps)
-        self._recent_lags = lags[-memory:]
+        joined = np.concatenate([self._recent_stamps, stamps])
+        self._recent_stamps = joined[-memory:]
+        if not _has_step_over(joined, known, GAP_S):
+            return []
+        lags = joined - np.arange(len(joined)) / self._rate_hz
         jumps = np.flatnonzero(np.diff(lags) > GAP_S) + 1
         return [int(i) - known for i in jumps if i >= known and lags[i] - lags[max(0, i - memory) : i].max() > GAP_S]
 
@@ -88,7 +94,7 @@ class Bridge:
         previous = samples[:1] if self._last_sample is None else self._last_sample
         missing = self._count_missing(stamps)
         self._last_sample = samples[-1:].copy()
-        if not missing.any():
+        if missing is None:
             return samples, stamps, np.arange(len(samples))
 
         places = np.cumsum(missing + 1) - 1
@@ -106,22 +112,25 @@ class Bridge:
         previous_stamp = earlier_stamps[-1:] if len(earlier_stamps) else stamps[:1]
         return filled(previous, samples), filled(previous_stamp, stamps), following - lost
 
-    def _count_missing(self, stamps: Samples) -> NDArray[np.intp]:
-        """Return how many samples to put in before each one."""
+    def _count_missing(self, stamps: Samples) -> NDArray[np.intp] | None:
+        """Return how many samples to put in before each one, or None if there are none."""
         memory = round(_EXACT_FOR_S * self._rate_hz)
         joined = np.concatenate([self._recent_stamps, stamps])
         known = len(self._recent_stamps)
         self._recent_stamps = joined[-memory - 1 :]
+        if not _has_step_over(joined, known, (2 - _EXACT_PERIODS) / self._rate_hz):
+            return None
         periods = np.diff(joined, prepend=np.nan) * self._rate_hz
         whole = np.round(periods)
         short_losses = (whole >= 2) & (whole - 1 <= _LONGEST_BRIDGE_S * self._rate_hz)
         if not short_losses[known:].any():
-            return np.zeros(len(stamps), np.intp)
+            return None
         inexact_so_far = np.cumsum(~((np.abs(periods - whole) < _EXACT_PERIODS) & (whole >= 1)))
         earlier = np.maximum(np.arange(len(joined)) - memory, 0)
         trusted = inexact_so_far == inexact_so_far[earlier]
         trusted[: round(_FIRST_TRUSTED_S * self._rate_hz)] = False
-        return np.where(short_losses & trusted, whole - 1, 0).astype(np.intp)[known:]
+        missing = np.where(short_losses & trusted, whole - 1, 0).astype(np.intp)[known:]
+        return missing if missing.any() else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -176,7 +176,7 @@ class LiveLoop:
 
     def _take(self, chunk: Chunk, health: Health) -> None:
         # Rounded as a recording is, so that replaying it gives the same decisions.
-        chunk = replace(chunk, samples=chunk.samples.astype(np.float32), markers=self.mode.relabel(chunk.markers))
+        chunk = Chunk(chunk.samples.astype(np.float32), self.mode.relabel(chunk.markers), chunk.after_gap)
         self.sample_count += len(chunk.samples)
         now_s = self.clock.monotonic()
         if not health.problem:
