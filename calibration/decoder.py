@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -79,17 +78,27 @@ class Decoder:
         self._recent_logits: deque[Samples] = deque(maxlen=_HOLD_BLOCKS)
 
     def push(self, chunk: Chunk) -> Frames:
-        """Take a chunk, and return the frames that it completes."""
-        parts = [frames for _, frames in self.pieces(chunk)]
+        """Take a chunk, and return the frames that it completes. Work that they do not need waits for `catch_up`."""
+        parts = [self._corrected(frames) for _, frames in self._stream.push(chunk.samples, chunk.after_gap)]
         return Frames.joined(parts) if parts else self._stream.no_frames()
 
     def pieces(self, chunk: Chunk) -> Iterator[tuple[Aligned, Frames]]:
         """Take a chunk, and yield each piece of aligned signal with the frames that it completes."""
         for piece, frames in self._stream.push(chunk.samples, chunk.after_gap):
-            if len(frames):
-                self._block.append(frames)
-                frames = replace(frames, logits=self._rest_level.corrected(frames.logits))
-            yield piece, frames
+            yield piece, self._corrected(frames)
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Bring the alignment and the level of rest up to date, which the next chunk would otherwise wait for."""
+        self._stream.catch_up()
+
+    def _corrected(self, frames: Frames) -> Frames:
+        """Keep frames for the end of their block, and return them with rest at its level."""
+        if not len(frames):
+            return frames
+        self._block.append(frames)
+        logits = self._rest_level.corrected(frames.logits)
+        return Frames(frames.first, frames.features, logits, frames.faults, frames.geometry)
 
     def _end_block(self) -> bool:
         """Follow the level of rest, and return whether the alignment may learn from this block."""
@@ -101,8 +110,9 @@ class Decoder:
         self._recent_logits.append(frames.logits.mean(axis=0))
         self._sound_blocks = 0 if frames.faults.any() else self._sound_blocks + 1
         recent = np.array(self._recent_logits)
-        evidences = evidence(recent.mean(axis=0))
-        plainly_held = self._sound_blocks >= _HOLD_BLOCKS and self._is_plain_command(recent.mean(axis=0))
+        recent_mean = recent.mean(axis=0)
+        evidences = evidence(recent_mean)
+        plainly_held = self._sound_blocks >= _HOLD_BLOCKS and self._is_plain_command(recent_mean)
         holding = plainly_held or (len(evidences) > 1 and evidences.max() > _HOLD_EVIDENCE)
         self._held_blocks = self._held_blocks + 1 if holding else max(0, self._held_blocks - 2)
         paused = holding and self._held_blocks <= _LONGEST_HOLD_BLOCKS and self.aligner.block_count >= _WARM_UP_BLOCKS
@@ -113,5 +123,6 @@ class Decoder:
     def _is_plain_command(self, logits: Samples) -> bool:
         corrected = self._rest_level.corrected(logits[None])[0]
         evidences = evidence(corrected)
-        has_a_class = len(evidences) == 1 or self._rest.class_ratio(corrected) > _PLAIN_CLASS_RATIO
-        return len(evidences) > 0 and has_a_class and self._rest.rarity(float(evidences.max())) < _PLAIN_RARITY
+        if not len(evidences) or self._rest.rarity(float(evidences.max())) >= _PLAIN_RARITY:
+            return False
+        return len(evidences) == 1 or self._rest.class_ratio(corrected) > _PLAIN_CLASS_RATIO

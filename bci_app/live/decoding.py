@@ -96,6 +96,7 @@ class Decoding(Mode):
             self.decoded(frames, told)
         if self.host.status.mode != self.name:  # it has stopped itself
             return
+        self._decoder.catch_up()
         self.recording.write(chunk, decisions)
         self._lead_in.add(chunk)
         if told:

@@ -1,6 +1,7 @@
 """A profile's decoder on one unbroken live signal."""
 
 from collections import deque
+from itertools import compress
 
 import numpy as np
 
@@ -54,13 +55,18 @@ class LiveDecoder:
             return frames, []
         self._features.extend(frames.features)
         decisions = self.controller.decide(frames)
-        decisions.times_s[:] += self.offset_s
+        if self.offset_s:
+            decisions.times_s[:] += self.offset_s
         return frames, list(decisions)
+
+    def catch_up(self) -> None:
+        """Do the work that the last decisions did not need, once they have been sent."""
+        self._decoder.catch_up()
 
     @property
     def lost_channels(self) -> tuple[str, ...]:
         """The electrodes that have no usable signal."""
-        return tuple(self._profile.channels[i] for i in np.flatnonzero(self._decoder.aligner.lost))
+        return tuple(compress(self._profile.channels, self._decoder.aligner.lost.tolist()))
 
     def map_point(self) -> tuple[float, float]:
         """Place the last two seconds on the profile's map. There must have been a decision."""

@@ -60,6 +60,7 @@ def load_run(recording: Recording, person: str | None = None) -> Run:
         raise CalibrationError(f"{name} has channels at unknown positions, so it cannot pretrain a base.")
     stream = AlignedStream(len(channels), recording.info.rate_hz)
     pieces = [piece for chunk in recording.chunks(channels) for piece in stream.push(chunk.samples, chunk.after_gap)]
+    stream.catch_up()
     signal = np.concatenate([piece.conditioned.filtered for piece in pieces], dtype=np.float32)
     sound = np.isfinite(np.concatenate([piece.loudness for piece in pieces]))
     spans = defaultdict(list)

@@ -67,28 +67,33 @@ class AlignedStream:
         self._dead_step = 0
         self._block: list[Conditioned] = []
         self._block_on_scalp = True
-        self._broadband: Samples = np.empty((0, channel_count))
+        self._broadband: list[Samples] = []
 
     def push(self, samples: Samples, after_gap: bool = False) -> Iterator[Aligned]:
         """Take (samples, channels) in microvolts, and yield them piece by piece.
 
-        The alignment moves on only after a block's last piece has been taken.
+        A block that a piece completes waits for `catch_up`, or for the next piece.
         """
         if after_gap:
-            self._broadband = self._broadband[:0]
+            self._broadband = []
         for piece in self._condition(samples, after_gap):
+            self.catch_up()
             aligned = piece.filtered @ self.aligner.transform
-            loudness = np.einsum("tc,tc->t", aligned, aligned) / self.aligner.usual_power
-            dead = np.asarray((piece.dead & ~self.aligner.lost).any(axis=1))
+            loudness = np.vecdot(aligned, aligned) / self.aligner.usual_power
+            dead = np.asarray((piece.dead & ~self.aligner.lost).any(axis=1)) if piece.dead.any() else None
             self._run_checks(piece.broadband, dead, loudness)
-            loudness[dead] = np.nan
+            if dead is not None:
+                loudness[dead] = np.nan
             self._block.append(piece)
             self.sample_count += len(aligned)
             yield Aligned(piece, aligned, loudness)
-            if self.sample_count % BLOCK_LENGTH == 0:
-                self._end_block()
 
-    def _run_checks(self, broadband: Samples, dead: Mask, loudness: Samples) -> None:
+    def catch_up(self) -> None:
+        """Let the alignment learn from a block that has ended. Live, this can wait until the decision is sent."""
+        if self._block and self.sample_count % BLOCK_LENGTH == 0:
+            self._end_block()
+
+    def _run_checks(self, broadband: Samples, dead: Mask | None, loudness: Samples) -> None:
         """Run the checks that fall due within a piece, and mark the samples that follow a failed one."""
         usual = self.aligner.covariance if self.aligner.informed else None
         start = 0
@@ -96,8 +101,8 @@ class AlignedStream:
             due = start + CHECK_STEP - (self.sample_count + start) % CHECK_STEP
             if self._scalp.off_scalp:
                 loudness[start:due] = OFF_SCALP_LOUDNESS
-            self._broadband = np.concatenate([self._broadband, broadband[start:due]])[-CHECK_LENGTH:]
-            if dead[start:due].any():
+            self._broadband.append(broadband[start:due])
+            if dead is not None and dead[start:due].any():
                 self._dead_step = (self.sample_count + start) // CHECK_STEP
             if due <= len(broadband):
                 steps_alive = (self.sample_count + start) // CHECK_STEP - self._dead_step
@@ -105,7 +110,9 @@ class AlignedStream:
             start = due
 
     def _check(self, usual: Samples | None, is_whole: bool) -> None:
-        if self._scalp.update(self._broadband, usual):
+        recent = np.concatenate(self._broadband)[-CHECK_LENGTH:]
+        self._broadband = [recent]
+        if self._scalp.update(recent, usual):
             self._block_on_scalp = False
         elif is_whole and self._scalp.levels is not None:
             self._gain_change *= self._gain.update(self._scalp.levels) or 1

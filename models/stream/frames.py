@@ -46,7 +46,9 @@ class Frames:
     @property
     def ends(self) -> NDArray[np.int_]:
         """For each frame, the number of the first filtered sample after it."""
-        return np.arange(self.first, self.first + len(self)) * self.geometry.stride + self.geometry.frame_span
+        stride = self.geometry.stride
+        first_end = self.first * stride + self.geometry.frame_span
+        return np.arange(first_end, first_end + len(self) * stride, stride)
 
     @property
     def times_s(self) -> Samples:
@@ -121,6 +123,10 @@ class FrameStream:
             if self.aligner.transform is not self._weighed_transform:
                 self._weigh_lost_channels()
             yield piece, self._frames_of(piece)
+
+    def catch_up(self) -> None:
+        """See `AlignedStream.catch_up`."""
+        self._aligned.catch_up()
 
     def _frames_of(self, piece: Aligned) -> Frames:
         loudness = piece.loudness if self._can_decode else np.full(len(piece.samples), np.nan)
