@@ -7,19 +7,18 @@ where calibration found it. Windows that clearly favour a class count towards th
 """
 
 import numpy as np
-from scipy.special import softmax
 
 from bci_app.calibration.rest_model import RestModel
 from bci_app.calibration.training.tuned import INTENT
 from bci_app.models.stream.filtering import Samples
 
 # The hypotheses, in units of rest's spread: where rest now lies, how much wider it is, and the share of imagery.
-_SHIFTS = np.linspace(-6, 6, 97)[:, None, None]
+_SHIFTS = np.linspace(-6, 6, 97)
 _WIDTHS = np.array([0.8, 1.0, 1.25, 1.6, 2.0])[:, None]
-_SHARES = np.array([0.02, 0.3, 0.55])
+_SHARES = np.array([0.02, 0.3, 0.55])[:, None, None]
 # The rest were tuned on PhysioNet's odd-numbered people and the two people of the OpenBCI recordings.
 _WIDTH_PRIOR = np.array([0.2, 0.55, 0.19, 0.05, 0.01])[:, None]
-_SHARE_PRIOR = np.array([0.5, 0.15, 0.35])
+_SHARE_PRIOR = np.array([0.5, 0.15, 0.35])[:, None, None]
 _SHIFT_PRIOR = 0.5
 # About this share of a calibration is imagery.
 _CALIBRATION_SHARE = 0.45
@@ -54,6 +53,10 @@ class RestLevel:
         surprise = np.log1p(((self._shifts - expected) / uncertainty) ** 2 / 4)
         self._prior = np.log(_WIDTH_PRIOR * _SHARE_PRIOR / uncertainty) - 2.5 * surprise
         self._likelihood = np.zeros((len(_MEMORY_BLOCKS), *self._prior.shape))
+        # For each hypothesis: one, its shift and its width. Weighted sums of these give the posterior means.
+        self._moments = np.column_stack(
+            [np.broadcast_to(each, self._prior.shape).ravel() for each in (1, self._shifts, _WIDTHS)]
+        )
         self._shift = 0.0
         self._width = 1.0
 
@@ -65,9 +68,11 @@ class RestLevel:
         density = ((1 - _SHARES) * resting + _SHARES * imagining) / _WIDTHS + _OUTLIER_DENSITY
         self._likelihood *= 1 - 1 / _MEMORY_BLOCKS
         self._likelihood += _BLOCK_WORTH * np.log(density)
-        long, short = softmax(self._prior + self._likelihood, axis=(1, 2, 3))
-        self._shift = float(max((long * self._shifts).sum(), (short * self._shifts).sum() - _SLACK))
-        self._width = float((long * _WIDTHS).sum())
+        log_posterior = self._prior + self._likelihood
+        weights = np.exp(log_posterior - log_posterior.max(axis=(1, 2, 3), keepdims=True))
+        long, short = weights.reshape(len(weights), -1) @ self._moments
+        self._shift = float(max(long[1] / long[0], short[1] / short[0] - _SLACK))
+        self._width = float(long[2] / long[0])
 
     def corrected(self, logits: Samples) -> Samples:
         """Return (frames, outputs) logits with intent moved so that rest lies where calibration found it."""

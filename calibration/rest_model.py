@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -93,6 +93,10 @@ class RestModel:
 
     @cached_property
     def _strongest(self) -> Samples:
-        noise = np.random.default_rng(0).standard_normal((_DRAWS, len(self.mean)))
-        logits = self.mean + noise @ np.linalg.cholesky(self.covariance).T
+        logits = self.mean + _noise(len(self.mean)) @ np.linalg.cholesky(self.covariance).T
         return np.sort(evidence(logits).max(axis=1))
+
+
+@cache
+def _noise(output_count: int) -> Samples:
+    return np.random.default_rng(0).standard_normal((_DRAWS, output_count))

@@ -151,7 +151,7 @@ class FineTuner:
             labels = [labels[0], REST]
         chosen = [signals[label][int(rng.integers(len(signals[label])))] for label in labels]
         length = min(_CROP_LENGTH, *map(len, chosen))
-        crops = np.stack([signal[rng.integers(len(signal) - length + 1) :][:length] for signal in chosen])
+        crops = np.array([signal[rng.integers(len(signal) - length + 1) :][:length] for signal in chosen])
         count = crops.shape[2]
         mixing = np.eye(count) + rng.normal(0, _MIXING / np.sqrt(count), (count, count))
         if self._twins and mirrors and rng.random() < _MIRROR_SHARE:

@@ -126,8 +126,9 @@ class Learner:
             rounds = min(self.rounds + 1, _MOST_ROUNDS_AGAIN)
             self._tuner = self._new_tuner(self._sides.start_again(self._swapped))
         signals: dict[str, list[Samples]] = {}
+        labels = (*paradigm.classes, REST)
         for stretch in self._stretches:
-            if stretch.label in (*paradigm.classes, REST):
+            if stretch.label in labels:
                 signals.setdefault(stretch.label, []).append(stretch.aligned)
         self._tuner.add_classes(paradigm.classes)
         for _ in range(rounds):

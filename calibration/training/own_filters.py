@@ -83,11 +83,12 @@ def fit_own_filters(
     # Leaving a stretch out changes the duals in closed form. Its score is then taken from the midpoint of the
     # other stretches' group means, as the network's will be.
     fitted = gram @ duals
-    influence = gram @ inverse / np.diag(inverse)
-    others = members[:, None, :] & ~np.eye(len(members), dtype=bool)[:, :, None]
-    midpoints = (others / others.sum(axis=0)).mean(axis=2)
-    contrasts = np.eye(len(members)) - midpoints
-    left_out = contrasts.T @ fitted - (contrasts * influence).sum(axis=0)[:, None] * duals
+    # Row j is stretch j, less that midpoint.
+    contrasts = (-1 / members.shape[1] / (members.sum(axis=0) - members)) @ members.T
+    np.fill_diagonal(contrasts, 1)
+    # This is (contrasts @ gram @ inverse)'s diagonal, since the gram matrix is what was inverted, less the penalties.
+    influence = 1 - np.vecdot(contrasts, inverse * penalties)
+    left_out = contrasts @ fitted - (influence / np.diag(inverse))[:, None] * duals
 
     matrices = (duals.T @ vectors).reshape(-1, *tangents.shape[1:])
     kernel, weights = _as_filters(matrices, taps)

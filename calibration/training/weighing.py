@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, log_softmax, logit, logsumexp, softmax
+from scipy.special import expit, logit, softmax
 
 from bci_app.models.stream.filtering import Samples
 
@@ -76,9 +76,9 @@ def leads_of(logits: Samples, groups: Sequence[int]) -> Samples:
 def swap_probability(logits: Samples, groups: Sequence[int], swapped_groups: Sequence[int]) -> float:
     """Return the probability that a network's (trials, groups) logits predict the second labelling, not the first."""
     sloped = logits * _TUNED_SLOPES[:, None, None]
-    as_cued = logsumexp(_log_likelihoods(sloped, groups).sum(axis=1), b=_TUNED_PRIOR)
+    as_cued = np.logaddexp.reduce(np.log(_TUNED_PRIOR) + _log_likelihoods(sloped, groups).sum(axis=1))
     # A slope of zero says nothing about sides, so it does not count as a swap.
-    swapped = logsumexp(_log_likelihoods(sloped, swapped_groups).sum(axis=1)[1:], b=_TUNED_PRIOR[1:])
+    swapped = np.logaddexp.reduce((np.log(_TUNED_PRIOR) + _log_likelihoods(sloped, swapped_groups).sum(axis=1))[1:])
     return float(expit(logit(_SWAPPED_PRIOR) + swapped - as_cued))
 
 
@@ -86,4 +86,4 @@ def _log_likelihoods(logits: Samples, groups: Sequence[int]) -> Samples:
     """Return (..., trials) from (..., trials, groups)."""
     if not len(groups):
         return logits[..., 0]
-    return log_softmax(logits, axis=-1)[..., np.arange(len(groups)), groups]
+    return logits[..., np.arange(len(groups)), groups] - np.logaddexp.reduce(logits, axis=-1)
