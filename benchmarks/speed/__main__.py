@@ -5,7 +5,7 @@ import sys
 import tempfile
 
 from ..markdown import RESULTS, write_page
-from . import commands, latency, networks
+from . import commands, history, latency, networks, talk
 from .timing import HEADER
 
 _BESIDE_A_PEER = (
@@ -19,6 +19,8 @@ _BESIDE_A_PEER = (
     commands.whole_command,
     commands.accuracy,
     commands.start_up,
+    history.history,
+    talk.talk,
 )
 PARTS = {part.__name__: part for part in (*_BESIDE_A_PEER, commands.scaling)}
 

@@ -6,6 +6,7 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 
@@ -14,8 +15,8 @@ from bci_app.acquisition.files.recording import Recording
 from bci_app.calibration.profiles.store import UserStore
 
 from ..calibration.data import GRAZ_PEOPLE, graz_day
-from .inputs import GRAZ_CLASSES, profile_for, simulated
-from .timing import PROGRAM, Row, output, seconds, side_by_side
+from .inputs import GRAZ_CLASSES, profile_for, saved, simulated
+from .timing import PROGRAM, Row, in_window, output, seconds, side_by_side
 
 SCALING_HEADER = "| Work | Tiny | Usual | Ten times |\n| --- | --- | --- | --- |"
 _RECIPE = [sys.executable, Path(__file__).with_name("stock_recipe.py")]
@@ -28,18 +29,20 @@ MainWindow._start_up = lambda self: None
 MainWindow.paintEvent = lambda self, event: os._exit(0)
 main([])
 """
-_MEASURED = """
+_COMMAND = """
 import sys
 from bci_app.cli import main
 assert not main(sys.argv[1:])
-print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
-
-
-def _saved(raw, name):
-    path = Path(os.environ["BCI_APP_HOME"]) / f"{name}_raw.fif"
-    raw.save(path, verbose="error")
-    return path
+_FIGURES = """
+import sys
+import bci_app
+file = sys.argv[1]
+from bci_app.calibration.profiles.store import UserStore
+result = bci_app.replay(file, UserStore("22").load())
+bci_app.Figures(result, file).save(f"{file}-figures")
+"""
+_PRINT_PEAK = 'print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])'
 
 
 def start_up():
@@ -56,11 +59,13 @@ def start_up():
 
 
 def whole_command():
-    """Yield the time to calibrate on a file of 2a's size and score another."""
-    files = [_saved(simulated(288, classes=GRAZ_CLASSES, seed=seed, skill=0.3), f"day{seed}") for seed in (1, 2)]
-    theirs = seconds(partial(output, *_RECIPE, *files))
-    ours = seconds(partial(output, *PROGRAM, "replay", *files, "--split"))
-    yield Row("Calibrate on 288 trials and score another file, whole command", _RECIPE_NAME, theirs, ours, "s")
+    """Yield the time to calibrate on a file of 2a's size and score another, and the same for short files."""
+    for count, classes in {288: GRAZ_CLASSES, 30: GRAZ_CLASSES[:2]}.items():
+        days = [simulated(count, classes=classes, seed=seed, skill=0.3) for seed in (1, 2)]
+        files = [saved(day, f"{count}-day{number}") for number, day in enumerate(days, 1)]
+        theirs = seconds(partial(output, *_RECIPE, *files))
+        ours = median(seconds(partial(output, *PROGRAM, "replay", *files, "--split")) for _ in range(3))
+        yield Row(f"Calibrate on {count} trials and score another file, whole command", _RECIPE_NAME, theirs, ours, "s")
 
 
 def accuracy():
@@ -70,7 +75,7 @@ def accuracy():
     theirs = []
     ours = []
     for person in GRAZ_PEOPLE:
-        days = [str(_saved(Recording(graz_day(person, day)).raw, f"B0{person}0{day}")) for day in range(1, 6)]
+        days = [str(saved(Recording(graz_day(person, day)).raw, f"B0{person}0{day}")) for day in range(1, 6)]
         theirs.append(float(output(*_RECIPE, ",".join(days[:3]), ",".join(days[3:]))))
         ours.append(bci_app.replay(days[3:], bci_app.calibrate(days[:3])).accuracy)
     yield Row("Errors of those two on 2b", _RECIPE_NAME, 100 * (1 - np.mean(theirs)), 100 * (1 - np.mean(ours)), "%")
@@ -79,7 +84,7 @@ def accuracy():
 def scaling():
     """Yield a Markdown row for each command: tiny, usual and ten times the usual input."""
     UserStore("22").save(profile_for(22))
-    files = {count: _saved(simulated(count), count) for count in (4, 300, 3000, 3360)}
+    files = {count: saved(simulated(count), count) for count in (4, 300, 3000, 3360)}
     cells = [_measured("calibrate", "--user", files[count].stem, files[count]) for count in (4, 300, 3000)]
     yield _row("`calibrate`: 4, 300 and 3,000 trials", cells)
 
@@ -90,7 +95,14 @@ def scaling():
     yield _row("The same with `--report` and `--csv`", cells)
     yield _row("The same in the window, until drawn", [_in_window("replay", file) for file in lengths])
 
-    widths = [_saved(simulated(40, count), f"{count}-channels") for count in (3, 22, 256)]
+    yield _row("`info` on those", [_measured("info", file) for file in lengths])
+    yield _row("`Figures.save` of those", [_measured_code(_FIGURES, file) for file in lengths])
+    against = ("--against", "csp,tangent", "--jobs", 1, "--out")
+    files[40] = saved(simulated(40), 40)
+    cells = [_measured("evaluate", files[count], *against, f"{files[count]}-scores") for count in (40, 300, 3000)]
+    yield _row("`evaluate --against csp,tangent`: 40, 300 and 3,000 trials", cells)
+
+    widths = [saved(simulated(40, count), f"{count}-channels") for count in (3, 22, 256)]
     cells = [_measured("calibrate", "--user", file.stem, file) for file in widths]
     yield _row("`calibrate` on 40 trials: 3, 22 and 256 channels", cells)
     yield _row("`replay` of those 5 minutes", [_measured("replay", "--user", file.stem, file) for file in widths])
@@ -115,10 +127,14 @@ def _row(work, cells):
 
 def _measured(*arguments):
     """Run a command, and return its time and peak memory."""
+    return _measured_code(_COMMAND, *arguments)
+
+
+def _measured_code(code, *arguments):
     started = time.perf_counter()
-    kilobytes = int(output(sys.executable, "-c", _MEASURED, *arguments).splitlines()[-1])
+    kilobytes = int(output(sys.executable, "-c", code + _PRINT_PEAK, *arguments).splitlines()[-1])
     return f"{time.perf_counter() - started:.1f} s, {kilobytes / 1024:.0f} MB"
 
 
 def _in_window(*arguments):
-    return f"{float(output(sys.executable, '-m', 'benchmarks.speed.window', *arguments)):.2f} s"
+    return f"{in_window(*arguments):.2f} s"

@@ -1,6 +1,8 @@
 """Simulated recordings and profiles of any size. Time does not depend on what the signal says."""
 
+import os
 from functools import cache
+from pathlib import Path
 
 import mne
 import numpy as np
@@ -32,6 +34,13 @@ def simulated(trial_count, channel_count=22, rate_hz=250.0, classes=GRAZ_CLASSES
     markers = [chunk.markers[0] for chunk in chunks]
     onsets_s = [marker.sample / rate_hz for marker in markers]
     return raw.set_annotations(mne.Annotations(onsets_s, 0, [marker.text for marker in markers]))
+
+
+def saved(raw, name):
+    """Write a Raw into the benchmark's data folder, and return its path."""
+    path = Path(os.environ["BCI_APP_HOME"]) / f"{name}_raw.fif"
+    raw.save(path, verbose="error")
+    return path
 
 
 @cache

@@ -45,3 +45,8 @@ def side_by_side(*works, rounds=5, round_s=0.15):
 def output(*command):
     """Run a command, and return what it prints."""
     return subprocess.run([*map(str, command)], capture_output=True, text=True, check=True).stdout
+
+
+def in_window(*arguments):
+    """Return the seconds that the window takes for something; see `window` for the arguments."""
+    return float(output(sys.executable, "-m", "benchmarks.speed.window", *arguments))

@@ -1,4 +1,7 @@
-"""The real window, driven by a script. Usage: window replay FILE | people | live STREAM USER SECONDS [train]"""
+"""The real window, driven by a script.
+
+Usage: window replay FILE | people | screen NAME USER | live STREAM USER SECONDS [train]
+"""
 
 import json
 import os
@@ -80,8 +83,12 @@ def main(mode, *arguments):
     if mode == "live":
         live(window, *arguments)
     else:
-        for screen in ["Replay"] if mode == "replay" else window.screens:
+        if mode == "screen":
+            window.active.choose(arguments[1])
+        for screen in {"replay": ["Replay"], "screen": arguments[:1], "people": window.screens}[mode]:
             window.go_to(screen)
+            window.tick()
+            QApplication.processEvents()
             window.repaint()
         if mode == "replay":
             window.replay_screen.decoder.setCurrentText("22")
