@@ -14,6 +14,7 @@ _START = 70
 # Copies differ by under a quarter of a fingerprint's own size, even if rounded or resampled, and different
 # stretches by over a half.
 _SAME = 0.35
+_GLIMPSE = slice(None, None, 4)
 
 
 def fingerprints_of(filtered: Samples) -> Samples:
@@ -41,12 +42,33 @@ def one_to_keep(fingerprints: Samples) -> Samples:
     return fingerprints[min(_START, len(fingerprints) // 2)].astype(np.float16)
 
 
-def seen_before(fingerprints: Samples, kept: Samples) -> bool:
-    """Return whether any of a stretch's fingerprints is among the (stretches, `FINGERPRINT_LENGTH`) kept ones."""
-    kept = kept.astype(np.float32)
-    sizes = np.square(kept).sum(axis=1)
-    distances = np.square(fingerprints).sum(axis=1, keepdims=True) - 2 * fingerprints @ kept.T + sizes
-    return bool((distances < _SAME**2 * sizes).any())
+class KnownSignal:
+    """Fingerprints that were kept, ready to be searched.
+
+    Parameters
+    ----------
+    *kept : ndarray, shape (stretches, `FINGERPRINT_LENGTH`)
+    """
+
+    def __init__(self, *kept: Samples) -> None:
+        self._kept = np.concatenate(kept, dtype=np.float32)
+        self._reaches = _SAME**2 * np.square(self._kept).sum(axis=1)
+        self._glimpses = np.ascontiguousarray(self._kept[:, _GLIMPSE])
+
+    def holds(self, fingerprints: Samples) -> bool:
+        """Return whether any of a stretch's fingerprints is among the kept ones."""
+        if not len(fingerprints):
+            return False
+        # A part of two fingerprints is no further apart than the whole, so a glimpse rules out nearly all.
+        near = _least_distances(fingerprints[:, _GLIMPSE], self._glimpses) < self._reaches
+        return bool((_least_distances(fingerprints, self._kept[near]) < self._reaches[near]).any())
+
+
+def _least_distances(fingerprints: Samples, kept: Samples) -> Samples:
+    """Return each kept one's squared distance from the nearest of the fingerprints."""
+    distances = (-2 * fingerprints) @ kept.T
+    distances += np.vecdot(fingerprints, fingerprints)[:, None]
+    return distances.min(axis=0) + np.vecdot(kept, kept)
 
 
 def log_powers(filtered: Samples) -> Samples:

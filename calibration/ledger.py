@@ -9,7 +9,7 @@ import numpy as np
 from bci_app.acquisition.channels import over_motor_cortex
 from bci_app.acquisition.chunks import SourceInfo
 from bci_app.acquisition.markers import REST
-from bci_app.calibration.fingerprints import FINGERPRINT_LENGTH, fingerprints_of, log_powers, one_to_keep, seen_before
+from bci_app.calibration.fingerprints import FINGERPRINT_LENGTH, KnownSignal, fingerprints_of, log_powers, one_to_keep
 from bci_app.calibration.intake import Cut
 from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.profiles.profile import Profile
@@ -62,6 +62,8 @@ class Ledger:
         self._motor = over_motor_cortex(channels)
         self._rest_spectra: list[Samples] = []
         self._rest_prints = earlier.rest_fingerprints if earlier else np.empty((0, FINGERPRINT_LENGTH), np.float16)
+        self._earlier_signal = KnownSignal(self.log.fingerprints, self._rest_prints)
+        self._first_rest = len(self._rest_prints)
         self._origin: dict[str, Any] = {
             "from_scratch": earlier.from_scratch if earlier else start is None,
             "people": start.people if start else (),
@@ -100,7 +102,8 @@ class Ledger:
             return False
         prints = fingerprints_of(cut.filtered)
         powers = log_powers(cut.filtered)
-        if self.log.holds(prints, span.onset_s, powers) or seen_before(prints, self._rest_prints):
+        own_signal = KnownSignal(self.log.fingerprints[self._first_row :], self._rest_prints[self._first_rest :])
+        if self.log.holds(span.onset_s, powers) or own_signal.holds(prints) or self._earlier_signal.holds(prints):
             self.repeated += span.label != REST
             return False
         if span.label == REST:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from bci_app.acquisition.markers import REST
 from bci_app.calibration.evidence import probabilities
-from bci_app.calibration.fingerprints import FINGERPRINT_LENGTH, seen_before
+from bci_app.calibration.fingerprints import FINGERPRINT_LENGTH
 from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.spectra import muscle_tells_apart
 from bci_app.calibration.training.tuned import INTENT
@@ -119,8 +119,8 @@ class TrialLog:
         muscle = muscle_tells_apart(np.array(targets), log.bands)
         return Assessment.of(paradigm.labels, targets, shares, muscle=muscle, candidates=candidates)
 
-    def holds(self, fingerprints: Samples, onset_s: float, powers: Samples) -> bool:
-        """Return whether a stretch with these fingerprints, onset and powers is already among the trials."""
+    def holds(self, onset_s: float, powers: Samples) -> bool:
+        """Return whether a stretch with this onset and these powers is already among the trials."""
         same_time = np.abs(self.onsets_s - onset_s) < 0.05
         same_power = (np.abs(self.powers[same_time] - powers) < _SAME_POWER).all(axis=1)
-        return bool(same_power.any()) or seen_before(fingerprints, self.fingerprints)
+        return bool(same_power.any())

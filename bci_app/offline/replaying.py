@@ -13,7 +13,7 @@ from bci_app.acquisition.files.recording import Recording, Source, open_recordin
 from bci_app.acquisition.markers import REST, UNKNOWN, Events, parse_classes
 from bci_app.calibration.cutting import FrameHistory
 from bci_app.calibration.decoder import Decoder
-from bci_app.calibration.fingerprints import fingerprints_of, log_powers, seen_before
+from bci_app.calibration.fingerprints import KnownSignal, fingerprints_of, log_powers
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.spans import SHORTEST_LENGTH, Span, pieces_of, spans_of
 from bci_app.calibration.trials import Lean, Trial
@@ -133,6 +133,7 @@ class _TrialReader:
                 self._waiting.append(span)
             elif profile.paradigm.is_switch:
                 self._waiting += pieces_of(span, profile.paradigm.timing)
+        self._trained_on = KnownSignal(profile.log.fingerprints, profile.rest_fingerprints)
         self._lean = Lean(profile.margin)
         self._frames = FrameHistory()
         self._filtered: Samples = np.empty((0, len(profile.channels)))
@@ -178,6 +179,5 @@ class _TrialReader:
         filtered = self._filtered[span.start - self._first_sample : span.stop - self._first_sample]
         if len(filtered) < SHORTEST_LENGTH:
             return False
-        prints = fingerprints_of(filtered)
-        in_log = self._profile.log.holds(prints, span.onset_s, log_powers(filtered))
-        return in_log or seen_before(prints, self._profile.rest_fingerprints)
+        in_log = self._profile.log.holds(span.onset_s, log_powers(filtered))
+        return in_log or self._trained_on.holds(fingerprints_of(filtered))

@@ -47,8 +47,8 @@ def test_a_version_1_profile_knows_its_trials_takes_more_and_saves_as_version_2(
     old = Profile.load(next(FIXTURES.glob("*.safetensors")))
     old.save(tmp_path / "again.safetensors")
     assert Profile.load(tmp_path / "again.safetensors").as_json() == old.as_json()
-    assert old.log.holds(np.empty((0, 72)), old.log.onsets_s[3], old.log.powers[3])
-    assert not old.log.holds(np.empty((0, 72)), old.log.onsets_s[3], old.log.powers[4])
+    assert old.log.holds(old.log.onsets_s[3], old.log.powers[3])
+    assert not old.log.holds(old.log.onsets_s[3], old.log.powers[4])
     more = simulated_raw(12, 1, ("left_hand", "right_hand", "feet"), 5)
     added = bci_app.calibrate(more, base=replace(old, simulated=False))
     assert added.classes == ("left_hand", "right_hand", "feet") and len(added.trials) == 24
