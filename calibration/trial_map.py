@@ -15,7 +15,7 @@ from bci_app.models.stream.filtering import Samples
 _FEATURE_WEIGHT = 0.3
 _INTENT_WEIGHT = 0.5
 # These keep a fit within a few milliseconds, so that it can follow every trial.
-_FITTED_TRIALS = 300
+FITTED_TRIALS = 300
 _EPOCHS = 50
 _LEARNING_RATE = 0.5
 
@@ -71,8 +71,8 @@ class TrialMap:
         # One point either way along each output keeps the map still while trials are few.
         anchors = 2 * np.concatenate([np.eye(logits.shape[1]), -np.eye(logits.shape[1])])
         typical = features.mean(axis=0) if len(features) else np.zeros(features.shape[1])
-        features = np.concatenate([np.tile(typical, (len(anchors), 1)), features[-_FITTED_TRIALS:]])
-        logits = np.concatenate([anchors, logits[-_FITTED_TRIALS:]])
+        features = np.concatenate([np.tile(typical, (len(anchors), 1)), features[-FITTED_TRIALS:]])
+        logits = np.concatenate([anchors, logits[-FITTED_TRIALS:]])
         targets = np.arcsinh(label_logits(logits))
         directions = output_directions(range(targets.shape[1] + 1), features.shape[1])
         inputs = map_input(features, logits, directions)

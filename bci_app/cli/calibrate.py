@@ -54,7 +54,9 @@ def run(arguments: Namespace) -> None:
         lines += [f"{lead_in}: {step.text}", f"  {_command(step, store, arguments, None if is_current else path)}"]
     data: dict[str, object] = {"user": store.user, "path": str(path), "current": is_current}
     data |= {"next_steps": [{"action": step.action.name.lower(), "text": step.text} for step in steps]}
-    show(arguments, data | profile.as_json(), lines)
+    if arguments.json:  # a long record is slow to spell out
+        data |= profile.as_json()
+    show(arguments, data, lines)
 
 
 def _command(step: NextStep, store: UserStore, arguments: Namespace, set_aside: Path | None) -> str:

@@ -82,7 +82,7 @@ def feedback_line(paradigm: "Paradigm", shares: Mapping[str, float]) -> str:
 def profile_lines(profile: "Profile") -> list[str]:
     """Word a calibration's result: its verdict, its score, what to expect of it, and what it saw."""
     lines = [f"Verdict: {profile.verdict}. {profile.assessment}"]
-    if profile.trials and not profile.assessment.muscle:
+    if profile.log.labels and not profile.assessment.muscle:
         lines.append(str(profile.expectation))
     return [*lines, *profile.notes]
 

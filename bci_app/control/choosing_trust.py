@@ -48,8 +48,8 @@ class Trust:
     @classmethod
     def of(cls, profile: "Profile") -> "Trust":
         """Read the record in a profile."""
-        labels = profile.paradigm.labels
-        return cls(labels, [(trial.label, trial.probabilities) for trial in profile.trials if trial.label in labels])
+        trials = profile.latest_trials(_RECENT_TRIALS)
+        return cls(profile.paradigm.labels, [(trial.label, trial.probabilities) for trial in trials if trial.label])
 
     def __call__(self, probabilities: Mapping[str, float]) -> Samples:
         """Return what to believe, in the order of the labels. It sums to 1, and no entry is 0."""

@@ -6,6 +6,7 @@ faster and allows less time, which leaves less room to outvote a wrong start.
 
 import numpy as np
 
+from bci_app.calibration.evidence import probabilities
 from bci_app.calibration.profiles.profile import Profile
 
 # At each level, how long the person's typical evidence takes to carry the cursor to a target.
@@ -27,9 +28,9 @@ def crossing_s(level: int) -> float:
 
 def typical_lead(profile: Profile) -> float:
     """Return by how much the likeliest label's probability has usually led the next one's."""
-    if not profile.trials:
+    if not profile.log.labels:
         return _USUAL_LEAD
-    ranked = np.sort([list(trial.probabilities.values()) for trial in profile.trials], axis=1)
+    ranked = np.sort(probabilities(profile.log.logits), axis=1)
     return max(_SMALLEST_LEAD, float(np.mean(ranked[:, -1] - ranked[:, -2])))
 
 

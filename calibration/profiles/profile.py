@@ -146,7 +146,11 @@ class Profile:
     @cached_property
     def trials(self) -> list[Trial]:
         """Every sitting's trials, as they were predicted before being trained on."""
-        log = self.log
+        return self.latest_trials(len(self.log.labels))
+
+    def latest_trials(self, count: int) -> list[Trial]:
+        """Return the last `count` of `trials`, without the time that a long record's others would take."""
+        log = self.log.rows(slice(max(0, len(self.log.labels) - count), None))
         rows = zip(log.labels, log.onsets_s.tolist(), log.features, log.logits, strict=True)
         return [
             Trial.of(self.paradigm.labels, self.map, features, logits, onset_s=onset_s, label=label)

@@ -9,6 +9,7 @@ from scipy.special import softmax
 
 from bci_app.calibration.paradigm import Task
 from bci_app.calibration.profiles.profile import Profile
+from bci_app.calibration.trial_map import FITTED_TRIALS
 from bci_app.calibration.trials import Trial
 from bci_app.gui.theme import colours
 from bci_app.gui.widgets.drawing import LEFT, Drawing, draw_symbol, ink, symbol_outline, write, write_fitted
@@ -61,13 +62,13 @@ class MapView(Drawing):
         self.show_trials(None)
 
     def show_trials(self, profile: Profile | None, trials: Sequence[Trial] | None = None) -> None:
-        """Draw a profile's regions, with its own trials unless others are given."""
+        """Draw a profile's regions, with the trials that they were fitted on unless others are given."""
         self._profile = profile
         self._selected: int | None = None
         self._tasks: list[Task] = []
         self.trials: Sequence[Trial] = ()
         if profile:
-            self.trials = profile.trials if trials is None else trials
+            self.trials = profile.latest_trials(FITTED_TRIALS) if trials is None else trials
             self._tasks = [profile.paradigm.task(name) for name in profile.paradigm.labels]
             self._regions = _regions(profile, self._tasks)
         self.update()

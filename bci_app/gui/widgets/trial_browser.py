@@ -37,7 +37,7 @@ class TrialBrowser(QWidget):
         trials = []
         if profile:
             count = profile.assessment.earlier_count + profile.assessment.score.count
-            trials = profile.trials[len(profile.trials) - count :]
+            trials = profile.latest_trials(count)
         self.map.show_trials(profile, trials)
         self.caption.setText(_HINT if profile else "")
         self.signal.hide()
