@@ -5,6 +5,8 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 
+from threadpoolctl import threadpool_limits
+
 from bci_app.acquisition.chunks import Chunk
 from bci_app.acquisition.files.recording import Cue
 from bci_app.acquisition.markers import MarkerMeanings
@@ -80,7 +82,9 @@ class TrainingThread:
 
     def _run(self) -> None:
         try:
-            self._work()
+            # More threads would not speed up such small products, and would take cores from the decoder.
+            with threadpool_limits(1, "blas"):
+                self._work()
         except Exception as error:  # a thread's exception would otherwise reach nobody
             self.error = explain(error, "The trials are recorded, but training on them failed")
 
