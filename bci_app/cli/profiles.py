@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> None:
 
 def _show_history(arguments: Namespace, store: UserStore) -> None:
     store.current_path()
-    entries = [store.entry(path) for path in store.stored()]
+    entries = store.entries().values()
     lines = [f"{entry.name:15}{entry}{' (in use)' if entry.current else ''}" for entry in entries]
     show(arguments, [asdict(entry) for entry in entries], lines)
 

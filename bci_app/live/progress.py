@@ -114,9 +114,8 @@ def days(store: UserStore) -> list[Day]:
         tallies[datetime.fromisoformat(record.ended).date()].append(record.tally)
     found = [_practice_day(day, each) for day, each in tallies.items()]
     scores = defaultdict(set)
-    for path in store.stored():
-        # Opening a profile is slow, and one that was saved on a day of practice would not be used.
-        if date.fromtimestamp(path.stat().st_mtime) not in tallies and (entry := store.entry(path)).trial_count:
+    for entry in store.entries().values():
+        if entry.trial_count:
             day = datetime.fromisoformat(entry.created).astimezone().date()
             scores[day].add((entry.created, entry.accuracy or 0.0, entry.trial_count))
     for day in scores.keys() - tallies.keys():

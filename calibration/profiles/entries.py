@@ -1,8 +1,12 @@
 """How a stored profile appears in a list."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 
 from bci_app.calibration.profiles.profile import Profile
+from bci_app.calibration.profiles.profile_file import Outline, read_outline
+from bci_app.errors import ProfileError
 
 
 @dataclass(frozen=True)
@@ -38,17 +42,21 @@ class Entry:
     current: bool = False
 
     @classmethod
-    def of(cls, user: str, profile: Profile, name: str, current: bool) -> "Entry":
-        """Describe a profile."""
+    def of(cls, user: str, path: Path, current: bool) -> "Entry":
+        """Describe a profile's file. There may be hundreds, so only the current one is checked all through."""
+        try:
+            profile = (None if current else _outline(path, path.stat().st_mtime_ns)) or Profile.load(path)
+        except (ProfileError, OSError) as error:
+            return cls(user, str(error), name=path.stem, current=current)
         return cls(
             user=user,
-            verdict=profile.verdict,
+            verdict=profile.assessment.verdict,
             created=profile.created,
             classes=profile.classes,
             trial_count=profile.assessment.score.count,
-            accuracy=profile.accuracy,
+            accuracy=profile.assessment.score.accuracy,
             simulated=profile.simulated,
-            name=name,
+            name=path.stem,
             current=current,
         )
 
@@ -58,3 +66,9 @@ class Entry:
         score = "no trials" if self.accuracy is None else f"{self.accuracy:.0%} of {self.trial_count} trials"
         who = f"{self.user} (simulated)" if self.simulated else self.user
         return f"{who}: {self.created}, {', '.join(self.classes)}, {score}, {self.verdict}"
+
+
+@lru_cache(4096)
+def _outline(path: Path, modified_ns: int) -> Outline | None:
+    """Read an outline once. A path can be given to another file, so the time tells them apart."""
+    return read_outline(path)

@@ -1,6 +1,6 @@
 """A profile's layout in its file."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +25,16 @@ if TYPE_CHECKING:
 
 _SCALARS = "rate_hz created margin swapped left_out repeated rhythm_db from_scratch simulated norm"
 _LISTS = "channels file_notes sources people"
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What a list shows of a profile. `Profile` describes these attributes."""
+
+    created: str
+    classes: tuple[str, ...]
+    assessment: Assessment
+    simulated: bool
 
 
 def write_profile(profile: "Profile", path: Path) -> None:
@@ -68,6 +78,17 @@ def read_profile(path: Path) -> dict[str, Any]:
     """Return the fields of a `Profile` from a file of any version."""
     with opened(path, Kind.PROFILE) as contents:
         return profile_from_version_1(contents) if contents.version == 1 else _profile_fields(contents)
+
+
+def read_outline(path: Path) -> Outline | None:
+    """Return a profile's outline without reading its arrays, or None if its version keeps its scores in them."""
+    with opened(path, Kind.PROFILE, fields_only=True) as contents:
+        if contents.version == 1:
+            return None
+        fields = contents.fields
+        classes = Paradigm.from_json(fields["paradigm"]).classes
+        latest = _sitting_from_json(fields["sittings"][-1])
+        return Outline(fields["created"], classes, latest.assessment, fields["simulated"])
 
 
 def _profile_fields(contents: Contents) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -103,16 +103,15 @@ class UserStore:
         """Open the current profile, or another stored one by its path or name."""
         return Profile.load(self.path_of(which))
 
-    def entry(self, path: Path | None = None) -> Entry:
-        """Describe the current profile, or the one at `path`. It never raises."""
-        if not self.history():
-            return Entry(self.user, "no profile yet")
-        path = path or self.current_path()
-        current = path == self.current_path()
-        try:
-            return Entry.of(self.user, Profile.load(path), path.stem, current)
-        except ProfileError as error:
-            return Entry(self.user, str(error), name=path.stem, current=current)
+    def entry(self) -> Entry:
+        """Describe the current profile. It never raises."""
+        history = self.history()
+        return Entry.of(self.user, history[-1], current=True) if history else Entry(self.user, "no profile yet")
+
+    def entries(self) -> dict[Path, Entry]:
+        """Describe each of the `stored` profiles. It never raises."""
+        current = self.history()[-1:]
+        return {path: Entry.of(self.user, path, path in current) for path in self.stored()}
 
     def recorded(self) -> list[Path]:
         """Return the recordings' header files, oldest first, without the hidden copies that macOS leaves."""
@@ -193,10 +192,9 @@ class UserStore:
             return True
 
     def _holds_real_eeg(self) -> bool:
-        for path in self.stored():
-            with suppress(ProfileError):  # a damaged one tells nothing
-                if not Profile.load(path).simulated:
-                    return True
+        # A damaged profile tells nothing, and has no date.
+        if any(entry.created and not entry.simulated for entry in self.entries().values()):
+            return True
         marked = (path for path in self.recorded() if path.with_suffix(".vmrk").is_file())
         return any(SIMULATED not in (note.text for note in read_notes(path)) for path in marked)
 

@@ -57,8 +57,11 @@ def save_contents(path: Path, kind: Kind, contents: Contents) -> None:
 
 
 @contextmanager
-def opened(path: Path, kind: Kind) -> Iterator[Contents]:
-    """Yield a file's contents. Whatever turns out to be wrong with them becomes a `ProfileError`."""
+def opened(path: Path, kind: Kind, *, fields_only: bool = False) -> Iterator[Contents]:
+    """Yield a file's contents. Whatever turns out to be wrong with them becomes a `ProfileError`.
+
+    With `fields_only` it reads no arrays, and so cannot verify the checksum.
+    """
     name = _KIND_NAMES[kind]
     if not path.is_file():
         raise ProfileError(f"The {name} {path} does not exist.")
@@ -72,8 +75,8 @@ def opened(path: Path, kind: Kind) -> Iterator[Contents]:
             version = int(metadata["format_version"])
             if version > FORMAT_VERSION:
                 raise ProfileError(f"{path.name} was saved by a newer bci-app; upgrade to open it.")
-            arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
-        if version < 1 or _checksum(arrays, metadata["fields"]) != metadata["sha256"]:
+            arrays = {} if fields_only else {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+        if version < 1 or not (fields_only or _checksum(arrays, metadata["fields"]) == metadata["sha256"]):
             raise ValueError("wrong version or checksum")
         yield Contents(arrays, json.loads(metadata["fields"]), version)
     except OSError as error:
@@ -85,5 +88,6 @@ def opened(path: Path, kind: Kind) -> Iterator[Contents]:
 def _checksum(arrays: Mapping[str, Any], fields: str) -> str:
     digest = hashlib.sha256(fields.encode())
     for name in sorted(arrays):
-        digest.update(name.encode() + arrays[name].tobytes())
+        digest.update(name.encode())
+        digest.update(arrays[name].tobytes())
     return digest.hexdigest()

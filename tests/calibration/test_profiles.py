@@ -115,3 +115,8 @@ def test_two_programs_saving_at_once_lose_nothing(user):
     code += "store = UserStore('me'); profile = store.load(); [store.save(profile) for _ in range(40)]"
     assert [process.wait() for process in [subprocess.Popen([sys.executable, "-c", code]) for _ in range(2)]] == [0, 0]
     assert len([Profile.load(path) for path in UserStore(user).history()]) == 81
+
+
+@pytest.mark.parametrize("count", [0, 1, 5, 1000])
+def test_the_latest_trials_are_the_end_of_all_trials(profile, count):
+    assert profile.latest_trials(count) == profile.trials[::-1][:count][::-1]

@@ -1,6 +1,8 @@
 import json
+import shutil
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from support.live import failed_profile
@@ -20,7 +22,7 @@ def test_a_failed_calibration_is_kept_and_can_be_chosen_but_does_not_replace_a_w
     working = store.save_calibration(profile)
     failed = store.save_calibration(failed_profile())
     assert store.stored() == [working, failed]
-    assert [store.entry(path).current for path in store.stored()] == [True, False]
+    assert [entry.current for entry in store.entries().values()] == [True, False]
     assert store.load(failed.stem).verdict == "not working"
 
     store.use(failed)
@@ -115,3 +117,20 @@ def test_a_person_who_is_being_recorded_loses_nothing_to_a_deletion_that_cannot_
     recorder.close()
     store.delete()
     assert users() == []
+
+
+def test_earlier_profiles_are_listed_as_they_were_when_current_and_a_damaged_one_says_so(profile):
+    store = UserStore("me")
+    version_1 = next((Path(__file__).parents[1] / "fixtures" / "version-1").glob("*.safetensors"))
+    expected = []
+    for each in (profile, failed_profile(), profile, profile):
+        store.save(each)
+        expected.insert(0, replace(store.entry(), current=False))
+    shutil.copy(version_1, store.folder / "profile-0005.safetensors")
+    expected.insert(0, replace(store.entry(), current=False))
+    store.save(profile)
+    assert sorted(list(store.entries().values())[1:], key=lambda entry: entry.name, reverse=True) == expected
+
+    cut = store.history()[0]
+    cut.write_bytes(cut.read_bytes()[:-100])
+    assert "damaged" in store.entries()[cut].verdict

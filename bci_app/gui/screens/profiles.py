@@ -91,8 +91,9 @@ class ProfilesScreen(Screen):
 
     def _show_person(self) -> None:
         store = self._store if self.people.currentRow() >= 0 else None
-        self._paths = store.stored() if store else []
-        entries = [store.entry(path) for path in self._paths if store]
+        stored = store.entries() if store else {}
+        self._paths = list(stored)
+        entries = stored.values()
         self.history.clear()
         self.history.addItems([describe_entry(entry) for entry in entries])
         self.history.setCurrentRow(next((row for row, entry in enumerate(entries) if entry.current), 0))
