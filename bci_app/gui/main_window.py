@@ -62,6 +62,7 @@ class MainWindow(QWidget):
         self.session.listeners.append(self._on_message)
         self.active = ActiveProfile(self.session)
         self._resume = resume
+        self._must_start_up = False
         self._resumption: Resumption | None = None
 
         self.connect_screen = ConnectScreen(self.session, self.active, simulated or SourceSpec())
@@ -89,7 +90,8 @@ class MainWindow(QWidget):
         self.timer.timeout.connect(self.tick)
         self.timer.start()
         self.tick()
-        QTimer.singleShot(0, self, self._start_up)
+        # Not before the next tick, so that the window is painted first.
+        self._must_start_up = True
 
     def _lay_out(self) -> None:
         self._stack = QStackedWidget()
@@ -114,14 +116,14 @@ class MainWindow(QWidget):
             QShortcut(QKeySequence(key), self, action).setContext(Qt.ShortcutContext.ApplicationShortcut)
 
     def _start_up(self) -> None:
-        self.connect_screen.sources.watch.restart()
-        if not self._resume:
-            self.connect_screen.sources.choose_row(0)
+        if not self._must_start_up:
             return
-        try:
+        self._must_start_up = False
+        self.connect_screen.sources.watch.restart()
+        if self._resume:
             self._resumption = Resumption(self.session, self.active)
-        except BciError as error:
-            self.show_error(str(error))
+        else:
+            self.connect_screen.sources.choose_row(0)
 
     def go_to(self, name: str) -> None:
         """Bring a screen to the front."""
@@ -163,7 +165,7 @@ class MainWindow(QWidget):
         """Take the news from the live loop, and let every screen draw them."""
         self.session.poll()
         self.active.follow_source()
-        for step in (self._advance_resumption, *(screen.tick for screen in self.screens.values())):
+        for step in (self._start_up, self._advance_resumption, *(screen.tick for screen in self.screens.values())):
             try:
                 step()
             except BciError as error:
