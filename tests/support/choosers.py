@@ -45,6 +45,9 @@ class RecordOnly(Profile):
             trials.append(SimpleNamespace(label=label, probabilities=decode(labels, imagined, accuracy, random)))
         vars(self).update(paradigm=paradigm, trials=trials)
 
+    def latest_trials(self, count):
+        return self.trials[-count:]
+
 
 def decoded(profile, recording, chunk_s=0.2):
     """A real decoder's frames and decisions for a recording, as a live mode gets them."""
