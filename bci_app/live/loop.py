@@ -17,7 +17,7 @@ from bci_app.live.messages import IDLE, Link, Mark, Message, ModeEnded, Request,
 from bci_app.live.modes import Mode, StartMode
 
 # The longest that a request waits while no samples come.
-_READ_S = 0.05
+_READ_S = 0.1
 # A sender that is silent for this long has probably been restarted, and must be looked for again.
 _GIVE_UP_S = 5.0
 _RETRY_S = 0.5

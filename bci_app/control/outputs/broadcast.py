@@ -15,7 +15,8 @@ from bci_app.control.outputs.settings import OutputSettings
 from bci_app.errors import OutputError
 
 _HEARTBEAT_S = 0.25
-_WATCH_S = 0.05
+# The watchdog sleeps until something falls due, but at least this long.
+_SHORTEST_WAIT_S = 0.005
 
 
 class Outputs:
@@ -123,5 +124,13 @@ class Outputs:
                 output.state(state)
 
     def _keep_watch(self) -> None:
-        while not self._closed.wait(_WATCH_S):
+        while not self._closed.wait(self._wait_s()):
             self.watch()
+
+    def _wait_s(self) -> float:
+        """Return the time to the next heartbeat, or until the last decision lapses. A new one outlasts a heartbeat."""
+        with self._lock:
+            due_s = self._beat_s + _HEARTBEAT_S
+            if self._state != STOPPED:
+                due_s = min(due_s, self._sent_s + self.patience_s)
+            return max(_SHORTEST_WAIT_S, due_s - self._clock())
