@@ -13,6 +13,8 @@ from bci_app.errors import StreamError
 
 # In place of a name, this asks for whichever source of markers there is, so long as there is only one.
 ANY_MARKERS = "*"
+# And this for none, which spares the search for a marker stream that may yet start.
+NO_MARKERS = ""
 _POLL_S = 0.05
 
 
@@ -22,8 +24,8 @@ class LiveMarkers:
     Parameters
     ----------
     name : str or None
-        A trigger channel, a marker stream, ``STREAM/CHANNEL`` or `ANY_MARKERS`. With None, only a stream that is named
-        after the signal is read, since many amplifiers have a trigger channel that nothing is plugged into.
+        A trigger channel, a marker stream, ``STREAM/CHANNEL``, `ANY_MARKERS` or `NO_MARKERS`. With None, only a
+        stream that is named after the signal is read, since many amplifiers have a trigger channel that is unplugged.
     labels, kinds : sequence of str
         How the signal describes its columns.
     rate_hz : float
@@ -60,7 +62,7 @@ class LiveMarkers:
 
         if name in (None, ANY_MARKERS) and finder and signal:
             self._inlet = MarkerInlet(finder, lambda stream: stream.accompanies(signal))
-        if name is None or self.is_open:
+        if name is None or name == NO_MARKERS or self.is_open:
             return
         self._inlet = None
         if name == ANY_MARKERS:

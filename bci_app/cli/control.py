@@ -7,6 +7,7 @@ from argparse import Namespace
 from contextlib import closing, suppress
 from dataclasses import replace
 
+from bci_app.acquisition.live_markers import NO_MARKERS
 from bci_app.acquisition.markers import class_name
 from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.profiles.profile import Profile
@@ -33,10 +34,12 @@ def run(arguments: Namespace) -> None:
         record_folder=UserStore(setup.user).recordings if arguments.record else None,
         insist=arguments.insist,
         hands_free=arguments.hands_free or arguments.resume,
+        on_map=False,
     )
+    source = setup.source if arguments.record else replace(setup.source, markers=NO_MARKERS)
     narrator = _Narrator(profile.paradigm, setup)
     stream = run_control(
-        setup.source, request, arguments.seconds, narrator, on_wait=narrator.wait if arguments.resume else None
+        source, request, arguments.seconds, narrator, on_wait=narrator.wait if arguments.resume else None
     )
     state = None
     with suppress(KeyboardInterrupt), closing(stream):

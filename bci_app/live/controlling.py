@@ -57,6 +57,8 @@ class StartControl(StartMode):
         Whether to start asleep, and to fall asleep after a dropout or a command that is held for `SLEEP_HOLD_S`.
     challenge : bool
         Whether someone shows the user each `WakeCue`, so that they can wake control, or arm the keys, unaided.
+    on_map : bool
+        Whether someone looks at each `MapPoint`.
     """
 
     profile: Profile
@@ -65,6 +67,7 @@ class StartControl(StartMode):
     insist: bool = False
     hands_free: bool = False
     challenge: bool = True
+    on_map: bool = True
 
     mode_name = CONTROLLING
 
@@ -80,6 +83,7 @@ class Controlling(Decoding):
 
     def __init__(self, host: Host, request: StartControl) -> None:
         super().__init__(host, request.profile, request.record_folder, request.insist)
+        self.on_map = request.on_map
         self._request = request
         self._outputs = Outputs(request.outputs, request.profile.paradigm, host.clock.monotonic)
         self._just_woken = False

@@ -9,6 +9,7 @@ from collections.abc import Callable, Generator, Sequence
 from numbers import Real
 from pathlib import Path
 
+from bci_app.acquisition.live_markers import NO_MARKERS
 from bci_app.acquisition.sources import SourceSpec
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.store import UserStore
@@ -87,9 +88,13 @@ def decisions(
         raise BciError(f"Expected on_event to be a function, got {on_event!r:.60}.")
     if seconds is not None and not seconds >= 0:
         raise BciError(f"Expected seconds to be 0 or more, got {seconds}.")
-    spec = SourceSpec(stream, channels, rename=rename_channels)
+    listening = on_event is not None
+    markers = None if listening or record_folder is not None else NO_MARKERS
+    spec = SourceSpec(stream, channels, markers, rename=rename_channels)
     folder = None if record_folder is None else Path(record_folder)
-    request = StartControl(profile_from(profile), outputs or OutputSettings(), folder, insist, challenge=False)
+    request = StartControl(
+        profile_from(profile), outputs or OutputSettings(), folder, insist, challenge=False, on_map=listening
+    )
     return run_control(spec, request, seconds, on_event or _Warner())
 
 

@@ -43,6 +43,7 @@ class Decoding(Mode):
     """
 
     purpose: ClassVar[str] = "control"
+    on_map = True
 
     def __init__(self, host: Host, profile: Profile, record_folder: Path | None = None, insist: bool = False) -> None:
         if host.source is None:
@@ -144,7 +145,7 @@ class Decoding(Mode):
             self.host.emit(decision)
         self._last = decisions[-1]
         self.host.update_status(lost_channels=self._decoder.lost_channels)
-        if self._last.time_s - self._mapped_s >= _MAP_INTERVAL_S:
+        if self.on_map and self._last.time_s - self._mapped_s >= _MAP_INTERVAL_S:
             self._mapped_s = self._last.time_s
             self.host.emit(MapPoint(self._decoder.map_point()))
 
