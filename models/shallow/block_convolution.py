@@ -1,4 +1,4 @@
-"""The training side of the moments: convolution in the Fourier domain of short blocks, then binned sums.
+"""The training side of the moments: convolution in the Fourier domain of short blocks, then binned means.
 
 The transforms are matrix products with time as the leading axis. For blocks this short that beats an FFT,
 needs no transposes, and takes under a third of a direct convolution's multiplications.
@@ -14,7 +14,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-_PART_VALUES = 3 << 17  # a large batch is worked through in parts that stay in cache
+# In values of the convolution: a batch of more than the first is worked through in parts of the second, which stay in
+# cache. Up to the third are kept for the backward pass, which trades a few megabytes for time.
+_WHOLE_VALUES = 3 << 17
+_PART_VALUES = 3 << 16
+_KEPT_VALUES = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +49,7 @@ class _Plan:
         y[self.last_outputs :, self.blocks - 1 :: self.blocks] = 0
         return y
 
-    def sums(self, y: Tensor, filters: int) -> Tensor:
+    def moments(self, y: Tensor, filters: int) -> Tensor:
         """Return (2, bins in a block, filters, batch, blocks)."""
         return torch.stack([self.binning @ y, self.binning @ (y * y)]).view(
             2, len(self.binning), filters, -1, self.blocks
@@ -65,7 +69,7 @@ def _plan(length: int, taps: int, bin_length: int, dtype: torch.dtype, device: t
     forward = np.stack([cos, -sin], axis=1)
     inverse = forward[:, :, :hop] * np.where(2 * frequencies % size, 2, 1)[:, None] / size
     response = np.stack([cos, -sin, sin, cos], axis=1)[:, :, :taps]
-    binning = np.arange(hop) // bin_length == np.arange(hop // bin_length)[:, None]
+    binning = (np.arange(hop) // bin_length == np.arange(hop // bin_length)[:, None]) / bin_length
     matrices = forward.reshape(-1, size), inverse.reshape(-1, hop).T, response.reshape(-1, taps), binning
     with torch.inference_mode(False):
         tensors = [torch.tensor(np.ascontiguousarray(matrix), dtype=dtype, device=device) for matrix in matrices]
@@ -74,53 +78,61 @@ def _plan(length: int, taps: int, bin_length: int, dtype: torch.dtype, device: t
     return _Plan(hop, blocks, last_outputs, *tensors)
 
 
-class _BinnedSums(torch.autograd.Function):
-    """Keeps only the last part's convolution, and computes the others again on the way back."""
+class _BinnedMoments(torch.autograd.Function):
+    """Keeps the convolution of a batch's first parts, and computes that of the others again on the way back."""
 
     @staticmethod
     def forward(context: Any, x: Tensor, response: Tensor, plan: _Plan) -> Tensor:
         filters = response.shape[1] // 2
-        part_size = max(1, _PART_VALUES // (plan.blocks * plan.hop * filters))
-        sums = []
-        for part in x.split(part_size):
+        item_values = plan.blocks * plan.hop * filters
+        whole = len(x) * item_values <= _WHOLE_VALUES
+        part_size = len(x) if whole else max(1, _PART_VALUES // item_values)
+        moments = []
+        kept: list[Tensor | None] = []
+        for number, part in enumerate(x.split(part_size), 1):
             spectra = plan.spectra(part)
             y = plan.convolve(spectra, response)
-            sums.append(plan.sums(y, filters))
+            moments.append(plan.moments(y, filters))
+            kept.append(y if number * part_size * item_values <= _KEPT_VALUES else None)
         context.plan = plan
         context.part_size = part_size
-        context.save_for_backward(*((spectra, y) if len(sums) == 1 else (spectra, y, x, response)))
-        return sums[0] if len(sums) == 1 else torch.cat(sums, dim=3)
+        context.save_for_backward(x, None if whole else response, spectra if whole else None, *kept)
+        return moments[0] if whole else torch.cat(moments, dim=3)
 
     @staticmethod
     @torch.autograd.function.once_differentiable
     def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor | None, None]:
         plan = context.plan
-        spectra, y, *inputs = context.saved_tensors
+        x, response, whole_spectra, *kept = context.saved_tensors
+        bins = len(plan.binning)
+        bin_length = plan.hop // bins
         total = None
-        for start in reversed(range(0, gradient.shape[3], context.part_size)):
-            part = slice(start, start + context.part_size)
-            if total is not None:
-                spectra = plan.spectra(inputs[0][part])
-                y = plan.convolve(spectra, inputs[1])
-            of_sums, of_squares = gradient[:, :, :, part].reshape(2, len(plan.binning), 1, -1)
-            of_y = torch.addcmul(of_sums, y.view(len(plan.binning), -1, y.shape[1]), of_squares, value=2)
+        parts = x.split(context.part_size)
+        for part, of_moments, y in zip(parts, gradient.split(context.part_size, 3), kept, strict=True):
+            spectra = plan.spectra(part) if whole_spectra is None else whole_spectra
+            if y is None:
+                y = plan.convolve(spectra, response)
+            of_means, of_squares = of_moments.reshape(2, bins, 1, -1) / bin_length
+            of_y = torch.addcmul(of_means, y.view(bins, bin_length, -1), of_squares, value=2)
             of_spectra = (plan.inverse.T @ plan.clipped(of_y.view_as(y))).view(len(spectra), -1, spectra.shape[2])
-            total = torch.bmm(of_spectra, spectra.mT) if total is None else total.baddbmm_(of_spectra, spectra.mT)
-        return None, total, None
+            # Transposed, because that product is a quarter faster.
+            total = torch.bmm(spectra, of_spectra.mT) if total is None else total.baddbmm_(spectra, of_spectra.mT)
+        assert total is not None
+        return None, total.mT, None
 
 
-def binned_sums(x: Tensor, kernel: Tensor, bin_length: int) -> Tensor:
-    """Convolve (batch, channels, time) with (filters, channels, taps), and sum each bin of the result.
+def convolved_moments(x: Tensor, kernel: Tensor, bin_length: int) -> Tensor:
+    """Convolve (batch, channels, time) with (filters, channels, taps), and average each bin of the result.
 
-    Returns (2, batch, filters, bins): the sums, and the sums of squares. Bins past the last whole one
-    hold what is left over, then zeros.
+    Returns (2, batch, filters, bins): the means, and the mean squares. Past the end of the result,
+    the bins are filled with zeros.
     """
     filters, channels, taps = kernel.shape
     plan = _plan(x.shape[2], taps, bin_length, x.dtype, x.device)
     response = (plan.response @ kernel.reshape(-1, taps).T).view(-1, 2, 2, filters, channels)
     response = response.transpose(2, 3).reshape(-1, 2 * filters, 2 * channels)
     if x.requires_grad:
-        sums = plan.sums(plan.convolve(plan.spectra(x), response), filters)
+        moments = plan.moments(plan.convolve(plan.spectra(x), response), filters)
     else:
-        sums = _BinnedSums.apply(x, response, plan)
-    return sums.permute(0, 3, 2, 4, 1).flatten(3)
+        moments = _BinnedMoments.apply(x, response, plan)
+    return moments.permute(0, 3, 2, 4, 1).flatten(3)

@@ -35,6 +35,6 @@ def moving_mean(bins: Array, length: int, stride: int = 1) -> Array:
 
 
 def pooling_matrix(bins: int, bin_length: int, length: int, pool: int, stride: int) -> Samples:
-    """Return the (bins, frames) matrix that turns sums over bins into means over the pools of `length` samples."""
+    """Return the (bins, frames) matrix that turns means over bins into means over the pools of `length` samples."""
     offsets = np.arange(bins)[:, None] * bin_length - np.arange(0, length - pool + 1, stride)
-    return ((offsets >= 0) & (offsets < pool)) / pool
+    return ((offsets >= 0) & (offsets < pool)) * bin_length / pool

@@ -12,7 +12,7 @@ from torch.nn import functional
 from bci_app.models.arguments import ArgumentError, check_count
 from bci_app.models.norms.batch_norm import FrozenBatchNorm, MomentBatchNorm
 from bci_app.models.norms.habituation import HabituationNorm
-from bci_app.models.shallow.block_convolution import binned_sums
+from bci_app.models.shallow.block_convolution import convolved_moments
 from bci_app.models.shallow.checkpoints import Checkpoint, read_checkpoint
 from bci_app.models.shallow.frozen import FrozenNetwork
 from bci_app.models.shallow.moments import POWER_FLOOR, normalised_power, pooling_matrix
@@ -166,17 +166,17 @@ class HNShallowFBCSPNet(ShallowFBCSPNet):
         bin_length = math.gcd(self.pool_time_length, self.pool_time_stride)
         precise = torch.promote_types(kernel.dtype, torch.float32)
         with torch.autocast(x.device.type, enabled=False):
-            sums = binned_sums(x.to(precise), kernel.to(precise), bin_length)
-        if self.bnorm.training:
-            mean, square = (sums.sum((1, 3)) / (len(x) * length)).unbind()
-            scale, shift = self.bnorm.observe(mean + bias, torch.addcmul(square, mean, mean, value=-1))
-        else:
-            scale, shift = self.bnorm.frozen()
-        pooling = _pooling(sums.shape[3], length, self.pool_time_length, self.pool_time_stride, sums.dtype, sums.device)
-        with torch.autocast(x.device.type, enabled=False):
-            mean, square = (sums @ pooling).unbind()
-        power = normalised_power(mean, square, scale[:, None], (shift + scale * bias)[:, None])
-        return power.clamp(min=POWER_FLOOR).log()
+            moments = convolved_moments(x.to(precise), kernel.to(precise), bin_length)
+            if self.bnorm.training:
+                mean, square = (moments.sum((1, 3)) * (bin_length / (len(x) * length))).unbind()
+                scale, shift = self.bnorm.observe(mean + bias, torch.addcmul(square, mean, mean, value=-1))
+            else:
+                scale, shift = self.bnorm.frozen()
+            means, squares = moments.unbind()
+            power = normalised_power(means, squares, scale[:, None], (shift + scale * bias)[:, None])
+            pool = (self.pool_time_length, self.pool_time_stride)
+            pooled = power @ _pooling(power.shape[2], length, *pool, power.dtype, power.device)
+        return pooled.clamp(min=POWER_FLOOR).log()
 
     def classify(self, features: Tensor) -> Tensor:
         """Apply dropout and the classifier to the output of `log_power`."""
