@@ -61,7 +61,7 @@ def crop_features(
         # The convolution reaches the loss directly, and through the batch's moments.
         gradient *= scale[:, None]
         gradient += (of_mean / count)[:, None]
-        gradient += centred * np.reshape(2 * of_variance / count, (-1, 1))
+        gradient += centred * (2 * of_variance / count)[:, None]
         return gradient @ inputs
 
     return features.reshape(len(kernel), -1).T, backward

@@ -45,3 +45,16 @@ def test_evaluation_matches_training_on_a_steady_signal():
 def test_a_wrong_shape_is_named(shape):
     with pytest.raises(ValueError, match="4 channels"):
         HabituationNorm(4)(torch.zeros(shape))
+
+
+def test_small_input_has_right_first_and_second_derivatives():
+    torch.manual_seed(0)
+
+    def layer(x, weight, bias):
+        norm = HabituationNorm(3, dtype=torch.float64)
+        norm.habituation += torch.tensor([0.3, -0.2, 1.0])
+        return torch.func.functional_call(norm, {"weight": weight, "bias": bias}, x)
+
+    inputs = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in ((2, 3, 4), 3, 3)]
+    assert torch.autograd.gradcheck(layer, inputs)
+    assert torch.autograd.gradgradcheck(layer, inputs)
