@@ -35,8 +35,8 @@ class _Plan:
 
     def spectra(self, x: Tensor) -> Tensor:
         """(batch, channels, time) to (frequencies, 2 × channels, batch × blocks)."""
-        padded = functional.pad(x.transpose(0, 1), (0, self.hop - self.last_outputs))
         size = self.forward.shape[1]
+        padded = functional.pad(x.transpose(0, 1), (0, self.hop - self.last_outputs))
         blocks = padded.unfold(2, size, self.hop).reshape(-1, size)
         return (self.forward @ blocks.T).view(-1, 2 * x.shape[1], len(x) * self.blocks)
 
@@ -112,7 +112,7 @@ class _BinnedMoments(torch.autograd.Function):
             spectra = plan.spectra(part) if whole_spectra is None else whole_spectra
             if y is None:
                 y = plan.convolve(spectra, response)
-            of_means, of_squares = of_moments.reshape(2, bins, 1, -1) / bin_length
+            of_means, of_squares = (of_moments / bin_length).reshape(2, bins, 1, -1).unbind()
             of_y = torch.addcmul(of_means, y.view(bins, bin_length, -1), of_squares, value=2)
             of_spectra = (plan.inverse.T @ plan.clipped(of_y.view_as(y))).view(len(spectra), -1, spectra.shape[2])
             # Transposed, because that product is a quarter faster.
@@ -129,7 +129,7 @@ def convolved_moments(x: Tensor, kernel: Tensor, bin_length: int) -> Tensor:
     """
     filters, channels, taps = kernel.shape
     plan = _plan(x.shape[2], taps, bin_length, x.dtype, x.device)
-    response = (plan.response @ kernel.reshape(-1, taps).T).view(-1, 2, 2, filters, channels)
+    response = (plan.response @ kernel.permute(2, 0, 1).reshape(taps, -1)).view(-1, 2, 2, filters, channels)
     response = response.transpose(2, 3).reshape(-1, 2 * filters, 2 * channels)
     if x.requires_grad:
         moments = plan.moments(plan.convolve(plan.spectra(x), response), filters)

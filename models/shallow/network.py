@@ -143,8 +143,10 @@ class HNShallowFBCSPNet(ShallowFBCSPNet):
         """Return both convolutions as one kernel (filters, channels, taps) and one bias."""
         temporal = self.conv_time_spat.conv_time
         spatial = self.conv_time_spat.conv_spat.weight.squeeze(2)
-        by_temporal_filter = spatial.transpose(1, 2)
-        return by_temporal_filter.contiguous() @ temporal.weight.flatten(1), spatial.sum(2) @ temporal.bias
+        # Taps lead in memory: this product and the next are faster with their long axis last.
+        by_temporal_filter = spatial.transpose(0, 1).flatten(1)
+        kernel = temporal.weight.flatten(1).T @ by_temporal_filter
+        return kernel.view(-1, len(spatial), spatial.shape[2]).permute(1, 2, 0), spatial.sum(2) @ temporal.bias
 
     def log_power(self, x: Tensor, kernel: Tensor, bias: Tensor | float = 0.0) -> Tensor:
         """Return the features that the classifier reads.
