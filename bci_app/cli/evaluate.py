@@ -15,6 +15,7 @@ from bci_app.cli.terminal import progress_bar, show
 from bci_app.errors import BciError
 from bci_app.offline.evaluation.jobs import PEER_RECIPES, Arm, Job, Settings, plan
 from bci_app.offline.evaluation.people import download, group_by_person
+from bci_app.offline.evaluation.running import run_all
 from bci_app.offline.evaluation.summary import PAPER_TABLES, check_folder, leads, summarise, write_results
 
 _NEED_OTHERS = ("leave-one-out", "transfer", "paper")
@@ -36,17 +37,13 @@ def run(arguments: Namespace) -> None:
             f"The {arguments.protocol} protocol needs more people's recordings; name files or use --download."
         )
 
-    # torch is slow to load, so mistakes are reported first.
-    from bci_app.calibration.training.torch_network import checked_device
-    from bci_app.offline.evaluation.running import run_all
-
     settings = Settings(
         reading=reading_options(arguments),
         channels=tuple(standard_name(name) or name for name in parse_names(arguments.montage or ())),
         trials=arguments.trials,
         epochs=arguments.epochs,
         steps=arguments.steps,
-        device=arguments.device and checked_device(arguments.device),
+        device=arguments.device and _checked_device(arguments.device),
     )
     jobs = [
         Job(arm, seed, person, teachers, settings)
@@ -58,6 +55,12 @@ def run(arguments: Namespace) -> None:
         results = run_all(jobs, folder, arguments.jobs, arguments.scheduler, progress)
     write_results(results, folder)
     _show_results(arguments, results)
+
+
+def _checked_device(name: str) -> str:
+    from bci_app.calibration.training.torch_network import checked_device  # torch is slow to load
+
+    return checked_device(name)
 
 
 def _arms(arguments: Namespace) -> list[Arm]:

@@ -6,11 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
-from scipy import signal
 from torch import Tensor
 from torch.nn import functional
 
-from bci_app.acquisition.chunks import Samples
 from bci_app.models.shallow.network import HNShallowFBCSPNet
 from bci_app.offline.evaluation.trial_arrays import Trials
 
@@ -19,8 +17,6 @@ MAX_EPOCHS = 1600
 _PATIENCE_SHARE = 0.1
 _VALIDATION_SHARE = 0.2
 _LAST_EPOCHS = 10
-# Removes the amplifier's offset, and most of what eye movements would give away.
-_HIGH_PASS_HZ = 4.0
 # ShallowFBCSPNet's own lengths, which are 25, 15 and 75 samples at 250 Hz.
 _FILTER_S = 0.1
 _STRIDE_S = 0.06
@@ -30,11 +26,6 @@ _STRIDES_PER_POOL = 5
 class _Batch(NamedTuple):
     signals: Tensor
     targets: Tensor
-
-
-def high_pass(rate_hz: float) -> Samples:
-    """Return this recipe's filter, as second-order sections."""
-    return signal.butter(3, _HIGH_PASS_HZ, "highpass", fs=rate_hz, output="sos")
 
 
 class PaperTraining:

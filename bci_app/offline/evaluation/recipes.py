@@ -10,13 +10,10 @@ from bci_app.acquisition.files.recording import Recording
 from bci_app.calibration.from_recordings import Base, calibrate
 from bci_app.calibration.training.base_model import shipped_base
 from bci_app.calibration.training.population import load_run
-from bci_app.calibration.training.pretraining import STEPS, pretrain
-from bci_app.calibration.training.torch_network import checked_device, seeded_torch
 from bci_app.errors import CalibrationError
 from bci_app.offline.evaluation.cache import decoder_stamp, fingerprint
 from bci_app.offline.evaluation.jobs import PEER_RECIPES, Job, Split
-from bci_app.offline.evaluation.paper_recipe import MAX_EPOCHS, PaperTraining, high_pass
-from bci_app.offline.evaluation.trial_arrays import Trials, cut_trials, motor_band
+from bci_app.offline.evaluation.trial_arrays import Trials, cut_trials, high_pass, motor_band
 from bci_app.offline.replaying import replay
 
 # A base of few people gets fewer steps, since it has less to learn.
@@ -37,6 +34,8 @@ def base_path(job: Job, folder: Path) -> Path | None:
 
 def train_base(job: Job, path: Path) -> None:
     """Pretrain on the job's teachers, and save the base."""
+    from bci_app.calibration.training.pretraining import STEPS, pretrain  # braindecode is slow to load
+
     settings = job.settings
     runs = [load_run(recording) for person in job.teachers for recording in settings.open(person.files)]
     steps = min(settings.steps or STEPS, _STEPS_PER_TEACHER * len(job.teachers))
@@ -115,6 +114,10 @@ def _deep_peer_scores(job: Job, split: Split) -> Row:
 
 
 def _paper_scores(job: Job, split: Split) -> Row:
+    # braindecode is slow to load.
+    from bci_app.calibration.training.torch_network import checked_device, seeded_torch
+    from bci_app.offline.evaluation.paper_recipe import MAX_EPOCHS, PaperTraining
+
     own = _trials(job, split, split.earlier)[: split.trial_count]
     test = _trials(job, split, split.later)[split.skipped :]
     if len(own) == 1 or not (len(own) or job.teachers):

@@ -13,6 +13,8 @@ from bci_app.calibration.paradigm import Timing
 
 # The mu and beta rhythms: the usual band for motor imagery.
 MOTOR_BAND_HZ = (8.0, 30.0)
+# Removes the amplifier's offset, and most of what eye movements would give away.
+_HIGH_PASS_HZ = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +67,11 @@ def motor_band(rate_hz: float) -> Samples:
     return signal.butter(4, MOTOR_BAND_HZ, "bandpass", fs=rate_hz, output="sos")
 
 
+def high_pass(rate_hz: float) -> Samples:
+    """Return the filter of the HN paper's recipe, as second-order sections."""
+    return signal.butter(3, _HIGH_PASS_HZ, "highpass", fs=rate_hz, output="sos")
+
+
 def filtered(recording: Recording, channels: Sequence[str], sections: Samples) -> Samples:
     """Filter a recording causally, starting afresh after each gap.
 
@@ -80,7 +87,7 @@ def filtered(recording: Recording, channels: Sequence[str], sections: Samples) -
             # As if the first sample had always been there, so that an amplifier's offset does not ring.
             state = signal.sosfilt_zi(sections)[:, :, None] * chunk.samples[0]
         piece, state = signal.sosfilt(sections, chunk.samples, axis=0, zi=state)
-        pieces.append(np.nan_to_num(piece))
+        pieces.append(np.nan_to_num(piece).astype(np.float32))
     return np.concatenate(pieces)
 
 
@@ -103,5 +110,5 @@ def cut_trials(
     samples = np.pad(samples, ((0, length), (0, 0)), "reflect")
     cues = [cue for cue in recording.cues if cue.label in classes]
     starts = np.array([round(cue.onset_s * rate_hz) for cue in cues], int)
-    signals = samples[starts[:, None] + np.arange(length)].mT.astype(np.float32)
+    signals = samples[starts[:, None] + np.arange(length)].mT
     return Trials(signals, np.array([cue.label for cue in cues], str), rate_hz)
