@@ -56,7 +56,7 @@ def _accuracy_jobs(options):
 
 
 def _part(name, options):
-    """Each part imports what it needs, so that the classical peers run without torch."""
+    """Each part imports what it needs, so that ours run without pyRiemann."""
     jobs = list(_accuracy_jobs(options))
     if name == "peers":
         from . import peers

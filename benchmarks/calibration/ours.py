@@ -6,7 +6,7 @@ import bci_app
 from bci_app.calibration.findings import FindingKind
 from bci_app.calibration.verdict import Verdict
 
-from . import commands, days, measure_tables, rest, stress
+from . import commands, days, measure_tables, norms, rest, stress
 from .data import people
 from .parts import Part
 from .splits import DATA_SETS, OURS, result_row
@@ -55,5 +55,6 @@ def parts():
         Part("days", days.adding_days, [()], measure_tables.plain),
         Part("shuffled-labels", stress.shuffled_labels, everyone, measure_tables.means),
         Part("adaptation", stress.adaptation, everyone, measure_tables.adaptation),
+        Part("norms", norms.score_person, norms.jobs(), norms.report),
         Part("scalp", stress.time_off_scalp, [(name,) for name in stress.SCALP_SETS], measure_tables.plain),
     ]
