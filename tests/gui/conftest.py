@@ -39,6 +39,7 @@ def open_window(qtbot, qapp, monkeypatch):
         window.show()
         window.activateWindow()
         qapp.processEvents()
+        window.tick()  # connects
         window.tick()
         opened.append(window)
         return window
