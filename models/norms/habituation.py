@@ -6,7 +6,6 @@ import torch
 from torch import Tensor, nn
 
 from bci_app.models.arguments import ArgumentError, check_count, check_number
-from bci_app.models.norms.few_values import ScaleAndShift
 from bci_app.models.norms.fused import FusedNorm
 from bci_app.models.norms.rules import EPS, GAMMA, MOMENTUM, PHI, STEPS, HabituationRule
 
@@ -131,7 +130,7 @@ class HabituationNorm(nn.Module):
                 f"Expected 2-D to 5-D input with {self.num_features} channels, got shape {tuple(x.shape)}."
             )
         precise = x.to(torch.promote_types(x.dtype, torch.float32))
-        if self.training and self._is_plain(precise) and x.numel() >= _FUSED_SIZE:
+        if self.training and x.is_cpu and x.numel() >= _FUSED_SIZE and self._fusable(precise):
             trained = [parameter for parameter in self.parameters() if parameter.requires_grad]
             return FusedNorm.apply(precise, self.observe, *trained).to(x.dtype)
         if self.training:
@@ -147,12 +146,7 @@ class HabituationNorm(nn.Module):
 
         All four have the shape (num_features,).
         """
-        if self.affine and self._is_plain(mean):
-            scale_and_shift = ScaleAndShift.apply(
-                mean, variance, self.weight, self.bias, self.habituation, self._rule, self.eps
-            )
-        else:
-            scale_and_shift = self._scale_and_shift(mean, variance)
+        scale_and_shift = self._scale_and_shift(mean, variance)
         with torch.no_grad():
             self.habituation.copy_(self._rule.next_state(self.habituation, mean))
             self.num_batches_tracked += 1
@@ -191,10 +185,8 @@ class HabituationNorm(nn.Module):
         scale = self.weight * (self.running_var + self.eps).rsqrt()
         self.settle(self.running_mean, self.running_var, scale, self.bias - scale * self.running_mean)
 
-    def _is_plain(self, x: Tensor) -> bool:
-        """Whether `x` is on the CPU in the layer's own precision, and no compiler is following what is done to it."""
-        followed = torch.compiler.is_compiling() or torch.jit.is_tracing()  # type: ignore[attr-defined]
-        return x.is_cpu and x.dtype == self.habituation.dtype and not followed
+    def _fusable(self, x: Tensor) -> bool:
+        return x.dtype == self.habituation.dtype and not torch.compiler.is_compiling()
 
     def _take_reading(self, in_loop: bool) -> None:
         self._in_loop = in_loop

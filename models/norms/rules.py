@@ -27,7 +27,7 @@ class Standardised(Generic[Array]):
     Attributes
     ----------
     scale, shift : array
-        The scale is a single number if all channels share it.
+        The scale has one value if all channels share it, and so has the gradient of the variance.
     backward : callable
         From a loss's gradients with respect to each channel's scale and shift, to those of its mean and variance.
     """
@@ -63,7 +63,7 @@ class HabituationRule:
     def __init__(self, gamma: float = GAMMA, phi: float = PHI, steps: int = STEPS, in_loop: bool = False) -> None:
         one_step = np.array([[1 - gamma, phi - 1], [gamma, 1 - phi]])
         self._loop = np.linalg.matrix_power(one_step, steps).tolist()
-        self.signal_gain: float = (1 - gamma) ** steps if in_loop else self._loop[0][0]
+        self.signal_gain: float = float((1 - gamma) ** steps) if in_loop else self._loop[0][0]
 
     def next_state(self, habituation: Array, mean: Array) -> Array:
         """Return the habituation after a batch with this mean."""
@@ -77,20 +77,19 @@ class HabituationRule:
         """Subtract the habituation, then give all channels together a mean of zero and a variance of one."""
         signal_gain = self.signal_gain
         mean_gain, habituation_gain = self._loop[0]
-        count = len(mean)
         centres = mean_gain * mean + habituation_gain * habituation
-        centres = centres - centres.sum() / count
-        spread = (signal_gain**2 * variance + centres * centres).sum() / count
+        centres = centres - centres.mean()
+        # It keeps its axis, or a weight in half precision would lower the precision of their product.
+        spread = (signal_gain**2 * variance + centres * centres).mean(0, keepdims=True)
         gain = (spread + eps) ** -0.5
         offsets = centres - signal_gain * mean
 
         def backward(of_scale: Array, of_shift: Array) -> tuple[Array, Array]:
             of_gain = (signal_gain * of_scale + offsets * of_shift).sum()
-            of_spread = -0.5 * gain**3 * of_gain / count
+            of_spread = -0.5 * gain**3 * of_gain / len(mean)
             of_offsets = gain * of_shift
             of_centres = of_offsets + 2 * of_spread * centres
-            of_mean = mean_gain * (of_centres - of_centres.sum() / count) - signal_gain * of_offsets
-            # Every channel's variance has the same gradient.
-            return of_mean, signal_gain**2 * of_spread + 0 * variance
+            of_mean = mean_gain * (of_centres - of_centres.mean()) - signal_gain * of_offsets
+            return of_mean, signal_gain**2 * of_spread
 
         return Standardised(gain * signal_gain, gain * offsets, backward)

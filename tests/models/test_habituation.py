@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 from support.references import LoopHN
@@ -58,3 +59,26 @@ def test_small_input_has_right_first_and_second_derivatives():
     inputs = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in ((2, 3, 4), 3, 3)]
     assert torch.autograd.gradcheck(layer, inputs)
     assert torch.autograd.gradgradcheck(layer, inputs)
+
+
+def test_small_input_works_with_torchs_other_ways_to_differentiate():
+    torch.manual_seed(0)
+    x = torch.randn(2, 3, 4)
+    plain = torch.autograd.functional.jacobian(HabituationNorm(3), x)
+    torch.testing.assert_close(torch.autograd.functional.jacobian(HabituationNorm(3), x, vectorize=True), plain)
+
+
+@pytest.mark.parametrize("length", [4, 512])
+def test_numpy_options_and_inference_mode_change_nothing(length):
+    x = torch.randn(8, 8, length)
+    expected = HabituationNorm(8, gamma=0.4, steps=3, average_in_loop=True)(x)
+    layer = HabituationNorm(8, np.float64(1e-5), gamma=np.float64(0.4), steps=np.int64(3), average_in_loop=True)
+    with torch.inference_mode():
+        torch.testing.assert_close(layer(x), expected)
+
+
+def test_half_precision_gradients_stay_finite():
+    torch.manual_seed(0)
+    x = (torch.randn(4, 6, 1000) + 1).half().requires_grad_()
+    HabituationNorm(6).half()(x).float().pow(3).sum().backward()
+    assert x.grad.isfinite().all()
