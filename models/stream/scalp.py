@@ -10,6 +10,8 @@ from bci_app.models.stream.filtering import BAND_HZ, RATE_HZ, Samples
 CHECK_LENGTH = 128
 CHECK_STEP = 32
 _SHORTEST = 96
+# Resampling leaves a flat channel varying by less than this share of its offset.
+_ROUNDING = 1e-12
 
 _FREQUENCIES = np.fft.rfftfreq(CHECK_LENGTH, 1 / RATE_HZ)
 # Slow waves, the rhythms, and the highest band that aliased mains hum does not reach.
@@ -77,7 +79,7 @@ class ScalpCheck:
         self.levels = None
         if len(recent) < _SHORTEST:
             return self.off_scalp
-        live = (recent != recent[0]).any(axis=0)
+        live = (np.abs(recent - recent[0]) > _ROUNDING * np.abs(recent[0])).any(axis=0)
         signal = recent.T[live]
         if not len(signal):
             return self.off_scalp
