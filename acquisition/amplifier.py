@@ -10,6 +10,10 @@ from bci_app.acquisition.live_markers import LiveMarkers
 from bci_app.acquisition.lsl.library import lsl
 from bci_app.acquisition.stream_names import ChannelChoice
 
+# A sender that keeps a pull waiting for this long has a cadence worth knowing.
+_LONG_WAIT_S = 0.05
+_OVERRUN_S = 0.01
+
 
 class AmplifierSource(ABC):
     """A `LiveSource` that only has to say how its raw samples are pulled.
@@ -51,8 +55,12 @@ class AmplifierSource(ABC):
     def read(self, timeout_s: float) -> Chunk | None:
         """Return what has arrived, or None after `timeout_s`. Raise `StreamError` once the source is gone."""
         if not self._intake.has_chunk:
+            asked_s = self._clock()
             samples, stamps = self._pull(timeout_s)
             now_s = self._clock()
+            # A pull that overran its time was held up on our side.
+            if _LONG_WAIT_S <= now_s - asked_s <= timeout_s + _OVERRUN_S:
+                self._intake.note_wait()
             for text, stamp_s in self._markers.read(samples, stamps):
                 self._intake.add_marker(text, now_s, stamp_s)
             self._intake.push(samples[:, self._channels.columns], stamps, now_s, self._clock_offset_s())

@@ -143,7 +143,7 @@ class ArrivalLog:
         self._waited = False
 
     def heard_nothing(self) -> None:
-        """Note a read that came back empty. Only then was the wait the sender's, and not the reader's."""
+        """Note a read that had to wait. Only then was the wait the sender's, and not the reader's."""
         self._waited = True
 
     def heard(self, count: int, newest_stamp_s: float, now_s: float) -> None:

@@ -68,7 +68,7 @@ class Intake:
             What to add to a stamp of this computer's to get our clock's time.
         """
         if len(stamps) == 0:
-            self._arrivals.heard_nothing()
+            self.note_wait()
             return
         self._arrivals.heard(len(stamps), float(stamps[-1]) + clock_offset_s, now_s)
         unsound = self._check_rate(stamps)
@@ -84,6 +84,10 @@ class Intake:
         for start, stop in zip(starts, [*starts[1:], len(samples)], strict=True):
             self._unscaled.append(Chunk(samples[start:stop], markers if stop == len(samples) else (), start in gaps))
         self._release_in_microvolts()
+
+    def note_wait(self) -> None:
+        """Note that the sender has kept a read waiting."""
+        self._arrivals.heard_nothing()
 
     def add_marker(self, text: str, happened_s: float, stamp_s: float | None = None) -> None:
         """Put a marker on the sample of its stamp, or failing that on the one taken at `happened_s` on our clock."""
