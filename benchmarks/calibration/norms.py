@@ -13,7 +13,7 @@ from .splits import DATA_SETS
 # PhysioNet's people are each tested on three runs, and 2b's on one pair of days, so those get more seeds.
 _SEEDS = {"physionet": 1, "2b": 3}
 _TRIAL_COUNTS = {"physionet": (30,), "2b": (30, 360)}
-# Everyone in PhysioNet has these eight channels. 2b has three.
+# The montage that the manual recommends, and the only one that 2b has.
 _MONTAGES = {"physionet": "8", "2b": "3"}
 
 
