@@ -9,7 +9,7 @@ from bci_app.models.shallow.network import HNShallowFBCSPNet, ShallowFBCSPNet
 
 SHAPES = [
     (2, 22, 1125, {}),
-    (20, 3, 1000, {}),  # large enough to be worked through in parts
+    (30, 3, 1000, {}),  # large enough to be worked through in parts, of which some are computed again
     (3, 2, 99, {}),
     (2, 5, 333, {"filter_time_length": 16, "pool_time_length": 18, "pool_time_stride": 6, "final_conv_length": 1}),
     (2, 4, 400, {"pool_time_length": 35, "pool_time_stride": 10, "n_filters_time": 8}),
