@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
 
+from bci_app.calibration.profiles.entries import without_repeats
 from bci_app.calibration.profiles.store import UserStore
 from bci_app.home import write_atomically
 
@@ -113,14 +114,12 @@ def days(store: UserStore) -> list[Day]:
     for record in records(store):
         tallies[datetime.fromisoformat(record.ended).date()].append(record.tally)
     found = [_practice_day(day, each) for day, each in tallies.items()]
-    scores = defaultdict(set)
-    for entry in store.entries().values():
-        if entry.trial_count:
-            day = datetime.fromisoformat(entry.created).astimezone().date()
-            scores[day].add((entry.created, entry.accuracy or 0.0, entry.trial_count))
-    for day in scores.keys() - tallies.keys():
-        count = sum(trial_count for _, _, trial_count in scores[day])
-        right = sum(accuracy * trial_count for _, accuracy, trial_count in scores[day])
+    calibrations = defaultdict(list)
+    for entry in without_repeats(store.entries()):
+        calibrations[datetime.fromisoformat(entry.created).astimezone().date()].append(entry)
+    for day in calibrations.keys() - tallies.keys():
+        count = sum(entry.trial_count for entry in calibrations[day])
+        right = sum((entry.accuracy or 0.0) * entry.trial_count for entry in calibrations[day])
         found.append(Day(day, right / count, count, None))
     return sorted(found, key=lambda each: each.date)
 

@@ -1,12 +1,15 @@
 """How a stored profile appears in a list."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from bci_app.calibration.fingerprints import KnownSignal
 from bci_app.calibration.profiles.profile import Profile
 from bci_app.calibration.profiles.profile_file import Outline, read_outline
 from bci_app.errors import ProfileError
+from bci_app.models.stream.filtering import Samples
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Entry:
     def of(cls, user: str, path: Path, current: bool) -> "Entry":
         """Describe a profile's file. There may be hundreds, so only the current one is checked all through."""
         try:
-            profile = (None if current else _outline(path, path.stat().st_mtime_ns)) or Profile.load(path)
+            profile = (None if current else _outline(path)) or Profile.load(path)
         except (ProfileError, OSError) as error:
             return cls(user, str(error), name=path.stem, current=current)
         return cls(
@@ -68,7 +71,28 @@ class Entry:
         return f"{who}: {self.created}, {', '.join(self.classes)}, {score}, {self.verdict}"
 
 
+def without_repeats(entries: Mapping[Path, Entry]) -> list[Entry]:
+    """Return those that have trials. Of several that were scored on the same signal, only the first of the longest."""
+    scored = [path for path, entry in entries.items() if entry.trial_count]
+    scored.sort(key=lambda path: (-entries[path].trial_count, entries[path].created))
+    kept: dict[tuple[str, int, float | None], Entry] = {}
+    first_trials: list[Samples] = []
+    for path in scored:
+        if outline := _outline(path):
+            if first_trials and KnownSignal(*first_trials).holds(outline.first_trial):
+                continue
+            first_trials.append(outline.first_trial)
+        # Version 1 has no fingerprints, but a copy of a profile keeps its time and its score.
+        entry = entries[path]
+        kept.setdefault((entry.created, entry.trial_count, entry.accuracy), entry)
+    return list(kept.values())
+
+
+def _outline(path: Path) -> Outline | None:
+    return _cached_outline(path, path.stat().st_mtime_ns)
+
+
 @lru_cache(4096)
-def _outline(path: Path, modified_ns: int) -> Outline | None:
+def _cached_outline(path: Path, modified_ns: int) -> Outline | None:
     """Read an outline once. A path can be given to another file, so the time tells them apart."""
     return read_outline(path)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from bci_app.calibration.fingerprints import FINGERPRINT_LENGTH
 from bci_app.calibration.paradigm import Paradigm
 from bci_app.calibration.profiles.migrations import profile_from_version_1
 from bci_app.calibration.profiles.tensor_file import Contents, opened, save_contents
@@ -19,6 +20,7 @@ from bci_app.calibration.trial_map import TrialMap
 from bci_app.calibration.verdict import Assessment
 from bci_app.home import Kind
 from bci_app.models.shallow.frozen import FrozenNetwork
+from bci_app.models.stream.filtering import Samples
 
 if TYPE_CHECKING:
     from bci_app.calibration.profiles.profile import Profile
@@ -27,14 +29,23 @@ _SCALARS = "rate_hz created margin swapped left_out repeated rhythm_db from_scra
 _LISTS = "channels file_notes sources people"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Outline:
-    """What a list shows of a profile. `Profile` describes these attributes."""
+    """What a list needs of a profile.
+
+    Attributes
+    ----------
+    created, classes, assessment, simulated
+        As in `Profile`.
+    first_trial : ndarray, shape (1 or 0, `FINGERPRINT_LENGTH`)
+        The fingerprint of the latest sitting's first trial, if it had one.
+    """
 
     created: str
     classes: tuple[str, ...]
     assessment: Assessment
     simulated: bool
+    first_trial: Samples
 
 
 def write_profile(profile: "Profile", path: Path) -> None:
@@ -82,13 +93,17 @@ def read_profile(path: Path) -> dict[str, Any]:
 
 def read_outline(path: Path) -> Outline | None:
     """Return a profile's outline without reading its arrays, or None if its version keeps its scores in them."""
-    with opened(path, Kind.PROFILE, fields_only=True) as contents:
+    with opened(path, Kind.PROFILE, lazily=True) as contents:
         if contents.version == 1:
             return None
         fields = contents.fields
         classes = Paradigm.from_json(fields["paradigm"]).classes
         latest = _sitting_from_json(fields["sittings"][-1])
-        return Outline(fields["created"], classes, latest.assessment, fields["simulated"])
+        first_trial: Samples = np.empty((0, FINGERPRINT_LENGTH), np.float16)
+        if trial_count := latest.assessment.score.count:
+            row = len(fields["labels"]) - trial_count
+            first_trial = contents.arrays["log.fingerprints"][row : row + 1]
+        return Outline(fields["created"], classes, latest.assessment, fields["simulated"], first_trial)
 
 
 def _profile_fields(contents: Contents) -> dict[str, Any]:

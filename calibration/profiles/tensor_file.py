@@ -57,10 +57,10 @@ def save_contents(path: Path, kind: Kind, contents: Contents) -> None:
 
 
 @contextmanager
-def opened(path: Path, kind: Kind, *, fields_only: bool = False) -> Iterator[Contents]:
+def opened(path: Path, kind: Kind, *, lazily: bool = False) -> Iterator[Contents]:
     """Yield a file's contents. Whatever turns out to be wrong with them becomes a `ProfileError`.
 
-    With `fields_only` it reads no arrays, and so cannot verify the checksum.
+    If `lazily`, an array is read only where it is sliced, and so the checksum is not verified.
     """
     name = _KIND_NAMES[kind]
     if not path.is_file():
@@ -75,8 +75,9 @@ def opened(path: Path, kind: Kind, *, fields_only: bool = False) -> Iterator[Con
             version = int(metadata["format_version"])
             if version > FORMAT_VERSION:
                 raise ProfileError(f"{path.name} was saved by a newer bci-app; upgrade to open it.")
-            arrays = {} if fields_only else {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
-        if version < 1 or not (fields_only or _checksum(arrays, metadata["fields"]) == metadata["sha256"]):
+            read = file.get_slice if lazily else file.get_tensor
+            arrays = {key: read(key) for key in file.keys()}  # noqa: SIM118
+        if version < 1 or not (lazily or _checksum(arrays, metadata["fields"]) == metadata["sha256"]):
             raise ValueError("wrong version or checksum")
         yield Contents(arrays, json.loads(metadata["fields"]), version)
     except OSError as error:

@@ -134,6 +134,20 @@ def test_each_day_has_its_own_scores(user, profile, cli):
     assert "2020-03-01: 75% of 20 trials, 5.0 bits a minute" in cli("profiles", "progress", "--user", user)
 
 
+def test_calibrating_on_the_same_signal_again_is_no_progress(user, profile, training):
+    store = UserStore(user)
+    before = days(store)
+    store.save(replace(bci_app.calibrate(training, 8, seed=1), created="2020-03-01T12:00:00+00:00"))
+    store.save(replace(profile, created="2099-03-01T12:00:00+00:00"))
+    assert days(store) == before
+
+    added = bci_app.calibrate(simulated_raw(6, seed=7), base=profile)
+    store.save(replace(added, created=profile.created))
+    (day,) = days(store)
+    assert day.trial_count == 26
+    assert day.accuracy == pytest.approx((20 * profile.accuracy + 6 * added.accuracy) / 26)
+
+
 def test_bits_follow_wolpaws_formula():
     assert bits_per_selection(2, 0.9) == pytest.approx(0.531, abs=1e-3)
     assert [bits_per_selection(4, rate) for rate in (0.1, 0.25, 1.0)] == [0, 0, 2]
