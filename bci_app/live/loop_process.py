@@ -3,6 +3,7 @@
 import multiprocessing
 import queue
 import signal
+import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Protocol
@@ -19,6 +20,8 @@ from bci_app.live.messages import Link, Message, Request, Status
 _FLUSH_S = 0.025
 # Time for the loop to tell its outputs that it has stopped, before it is killed.
 _EXIT_PATIENCE_S = 1.0
+# The shell's status for a program that was terminated.
+_TERMINATED = 128 + signal.SIGTERM
 
 
 class LoopRunner(Protocol):
@@ -60,10 +63,12 @@ class LoopProcess:
                 messages += self._batches.get(timeout_s > 0, timeout_s)
                 while True:
                     messages += self._batches.get_nowait()
-        if not alive and not any(isinstance(each, Status) and each.link is Link.NONE for each in messages):
-            crash = ChildProcessError(f"The live process ended with status {self._process.exitcode}.")
-            messages += _last_words(explain(crash, _CRASHED))
-        return messages
+        if alive or any(isinstance(each, Status) and each.link is Link.NONE for each in messages):
+            return messages
+        if self._process.exitcode == _TERMINATED:
+            return [Status(reason="The decoder was told to stop.")]
+        crash = ChildProcessError(f"The live process ended with status {self._process.exitcode}.")
+        return messages + _last_words(explain(crash, _CRASHED))
 
     def close(self) -> None:
         """End the loop."""
@@ -86,12 +91,17 @@ def _serve(spec: SourceSpec, requests: Connection, batches: "multiprocessing.Que
     for name in ("SIGINT", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_IGN)
+    # A shutdown terminates every process at once, and the outputs must still be told to stop.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(_TERMINATED))
     threadpool_limits(1)
     try:
         with record_crashes(), watch_threads(lambda sentence: batches.put([BciError(sentence)])):
             _run(spec, requests, batches)
     except (EOFError, ConnectionError):
         batches.cancel_join_thread()  # the parent has gone, so nobody will read them
+    except SystemExit:
+        batches.cancel_join_thread()  # the parent may be ending too
+        raise
     except Exception as error:
         batches.put(_last_words(explain(error, _CRASHED)))
 

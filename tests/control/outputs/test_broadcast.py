@@ -1,7 +1,9 @@
+import multiprocessing
 import signal
 import subprocess
 import sys
 import threading
+from contextlib import closing
 
 import pytest
 from pythonosc.dispatcher import Dispatcher
@@ -10,11 +12,15 @@ from support.signals import microvolts
 from support.streams import Amplifier, open_inlet, unique_name, until
 
 from bci_app import BciError
+from bci_app.acquisition.sources import SourceSpec
 from bci_app.calibration.paradigm import Paradigm
 from bci_app.control.controller import Decision
 from bci_app.control.outputs import network
 from bci_app.control.outputs.broadcast import Outputs
 from bci_app.control.outputs.settings import OutputSettings
+from bci_app.live.controlling import StartControl
+from bci_app.live.messages import Link
+from bci_app.live.session import Session
 
 HANDS = Paradigm.of(["left_hand", "right_hand"])
 
@@ -107,6 +113,24 @@ def test_the_control_command_says_stopped_when_its_terminal_goes(user, later, os
             finally:
                 process.kill()
     until(lambda: states()[-1] == "stopped")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows kills a process outright")
+def test_the_windows_decoder_says_stopped_when_a_shutdown_terminates_it(profile, later, osc):
+    address, received = osc
+    told = []
+    others = multiprocessing.active_children()
+    with Amplifier(microvolts(later), later.ch_names, speed=8) as amplifier, closing(Session()) as session:
+        session.listeners.append(told.append)
+        session.connect(SourceSpec(amplifier.name))
+        session.send(StartControl(profile, OutputSettings(osc=address)))
+        until(lambda: ("/bci/command", "left_hand") in received, 60, session.poll)
+        (decoder,) = set(multiprocessing.active_children()) - set(others)
+        decoder.terminate()
+        until(lambda: session.status.link is Link.NONE, 30, session.poll)
+        assert session.status.reason == "The decoder was told to stop."
+    until(lambda: [message for message in received if message[0] == "/bci/command"][-1][1] == "stopped")
+    assert not [message for message in told if isinstance(message, BciError)]
 
 
 def test_a_command_holds_between_a_slow_senders_pushes_and_no_longer():
