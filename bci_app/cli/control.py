@@ -59,7 +59,10 @@ def _chosen(arguments: Namespace) -> tuple[LastSetup, Profile]:
     keys = {class_name(name, profile.classes): key for name, key in (arguments.keys or {}).items()}
     outputs = OutputSettings(arguments.lsl, arguments.osc, keys, arguments.hold)
     rate = profile.thresholds.false_per_minute if arguments.false_rate is None else arguments.false_rate
-    return LastSetup(source_spec(arguments), store.user, rate, outputs, profile=arguments.profile), profile
+    setup = LastSetup(source_spec(arguments), store.user, rate, outputs)
+    if arguments.profile:
+        setup = replace(setup, profile=arguments.profile, created=profile.created)
+    return setup, profile
 
 
 def _resumed(arguments: Namespace) -> tuple[LastSetup, Profile]:
@@ -69,7 +72,7 @@ def _resumed(arguments: Namespace) -> tuple[LastSetup, Profile]:
     setup = LastSetup.load()
     if arguments.false_rate is not None:
         setup = replace(setup, false_per_minute=arguments.false_rate)
-    return setup, UserStore(setup.user).load(setup.profile)
+    return setup, setup.load_profile()
 
 
 class _Narrator:

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from bci_app.acquisition.sources import SourceSpec
+from bci_app.calibration.profiles.profile import Profile
+from bci_app.calibration.profiles.store import UserStore
 from bci_app.control.outputs.settings import OutputSettings
 from bci_app.errors import BciError
 from bci_app.home import home, write_atomically
@@ -27,6 +29,8 @@ class LastSetup:
         The window's screen.
     profile : str or None
         The name of the stored profile, if it is not the current one.
+    created : str or None
+        When that profile was made. Its file can be renamed, and its name given to another.
     """
 
     source: SourceSpec
@@ -35,6 +39,17 @@ class LastSetup:
     outputs: OutputSettings = field(default_factory=OutputSettings)
     screen: str = "Control"
     profile: str | None = None
+    created: str | None = None
+
+    def load_profile(self) -> Profile:
+        """Open the profile, whatever it is called now."""
+        store = UserStore(self.user)
+        if self.created is None:
+            return store.load(self.profile)
+        names = [entry.name for entry in store.entries().values() if entry.created == self.created]
+        if not names:
+            raise BciError(f"'{self.user}' no longer has the profile of {self.created}; start control with another.")
+        return store.load(self.profile if self.profile in names else names[0])
 
     def save(self) -> None:
         """Remember it, in place of the one before."""

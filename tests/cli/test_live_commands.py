@@ -56,6 +56,20 @@ def test_control_refuses_a_profile_that_is_not_working_and_resumes_asleep(user, 
     assert "Control is asleep" in capsys.readouterr().err
 
 
+def test_resuming_follows_a_chosen_profile_whose_name_has_passed_to_another(user, profile, later, cli, refused):
+    store = UserStore(user)
+    store.save(replace(profile, created="2020-03-01T12:00:00+00:00"))
+    store.go_back()
+    with Amplifier(microvolts(later), later.ch_names, speed=5) as amplifier:
+        cli("control", "--user", user, "--stream", amplifier.name, "--profile", "set-aside-0001", "--seconds", 0.1)
+        store.use("set-aside-0001")
+        assert store.save_calibration(failed_profile()).stem == "set-aside-0001"
+        cli("control", "--resume", "--seconds", 0.1)
+    assert LastSetup.load().load_profile().created == "2020-03-01T12:00:00+00:00"
+    store.current_path().unlink()
+    assert "no longer has the profile of 2020-03-01" in refused("control", "--resume")
+
+
 @pytest.mark.parametrize(("classes", "labels"), [("feet", ["feet", "rest"]), ("Singing,feet", ["feet", "Singing"])])
 def test_a_switch_and_own_classes_are_calibrated_checked_and_steered_with(terminal, classes, labels):
     made, told = terminal("calibrate", "--classes", classes, "--trials", 8, "--seed", 0)
