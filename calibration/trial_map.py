@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from bci_app.calibration.evidence import label_logits
 from bci_app.calibration.training.tuned import INTENT
+from bci_app.models.hebb import HebbTraining
 from bci_app.models.stream.alignment import matrix_power
 from bci_app.models.stream.filtering import Samples
 
@@ -16,8 +17,7 @@ _FEATURE_WEIGHT = 0.3
 _INTENT_WEIGHT = 0.5
 # These keep a fit within a few milliseconds, so that it can follow every trial.
 FITTED_TRIALS = 300
-_EPOCHS = 50
-_LEARNING_RATE = 0.5
+_TRAINING = HebbTraining(recursions=2, epochs=50, learning_rate=0.5)
 
 
 def output_directions(numbers: Sequence[int], filter_count: int) -> Samples:
@@ -66,8 +66,6 @@ class TrialMap:
     @classmethod
     def fit(cls, features: Samples, logits: Samples) -> "TrialMap":
         """Fit it to trials' (trials, tuned filters) features and (trials, outputs) logits."""
-        from bci_app.models.ghn import GHNAutoAssociator  # scikit-learn is slow to load, and decoding needs none
-
         # One point either way along each output keeps the map still while trials are few.
         anchors = 2 * np.concatenate([np.eye(logits.shape[1]), -np.eye(logits.shape[1])])
         typical = features.mean(axis=0) if len(features) else np.zeros(features.shape[1])
@@ -77,8 +75,8 @@ class TrialMap:
         directions = output_directions(range(targets.shape[1] + 1), features.shape[1])
         inputs = map_input(features, logits, directions)
         # One layer: a second saturates on clear trials and piles them up, which overstates their separation.
-        network = GHNAutoAssociator((), recursions=2, epochs=_EPOCHS, learning_rate=_LEARNING_RATE).fit(inputs)
-        layers = tuple(np.vstack(layer) for layer in network.layers_)
+        trained = _TRAINING.layers(inputs.astype(float), (2,), np.random.default_rng(0))
+        layers = tuple(np.vstack(layer) for layer in trained)
         points = _encode(inputs, layers)
         view = _view(points, targets[:, 0], logits[:, INTENT if targets.shape[1] == 2 else 2])
         placed = np.column_stack([_affine(points, view), np.ones(len(points))])

@@ -1,51 +1,15 @@
-"""The Generalized Hebb rule (Embrechts and Sick) and the stacked auto-associator it trains."""
+"""The stacked GH-N auto-associator as a scikit-learn transformer."""
 
 from collections.abc import Sequence
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit, logit
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bci_app.models.arguments import ArgumentError, check_count, check_number
-
-Matrix = NDArray[np.float64]
-Rule = Literal["gh", "cd"]
-# The share of the last change that carries over; the usual value.
-_MOMENTUM = 0.9
-
-
-def layer_update(
-    x: Matrix, weights: Matrix, hidden_bias: Matrix, visible_bias: Matrix, recursions: int, rule: Rule
-) -> tuple[Matrix, Matrix]:
-    """Return one layer's change of weights and of visible bias, for a learning rate of 1.
-
-    With ``h = σ(xW + b)``, ``y = σ(hWᵀ + c)`` and ``y`` fed back K times, GH-N is
-    ``Σₖ⟨(xᵏ − yᵏ)ᵀhᵏ⟩ / K``. CD-N keeps its end terms alone: ``(⟨x¹ᵀh¹⟩ − ⟨yᴷᵀhᴷ⟩) / K``.
-
-    Parameters
-    ----------
-    x : array of shape (samples, inputs)
-    weights : array of shape (inputs, units)
-    hidden_bias : array of shape (units,)
-    visible_bias : array of shape (inputs,)
-    recursions : int
-        K.
-    rule : {"gh", "cd"}
-    """
-    visible = [x]
-    hidden = []
-    for _ in range(recursions):
-        hidden.append(expit(visible[-1] @ weights + hidden_bias))
-        visible.append(expit(hidden[-1] @ weights.T + visible_bias))
-    if rule == "gh":
-        change = np.add.reduce([(visible[k] - visible[k + 1]).T @ hidden[k] for k in range(recursions)])
-    else:
-        change = x.T @ hidden[0] - visible[-1].T @ hidden[-1]
-    count = len(x) * recursions
-    return change / count, (x - visible[-1]).sum(axis=0) / count
+from bci_app.models.hebb import HebbTraining, Matrix, Rule, encode
 
 
 class GHNAutoAssociator(TransformerMixin, BaseEstimator):
@@ -101,16 +65,8 @@ class GHNAutoAssociator(TransformerMixin, BaseEstimator):
         self._check_parameters()
         x = self._validated(X, reset=True)
         rng = np.random.default_rng(self.random_state)
-        self.layers_: list[tuple[Matrix, Matrix]] = []
-        for units in (*self.hidden_units, 2):
-            low = x.min(axis=0)
-            span = np.ptp(x, axis=0)
-            # Hidden units share one scale: stretching a quiet unit would promote noise.
-            span = np.full_like(span, span.max()) if self.layers_ else span
-            span[span < 1e-12] = 1
-            weights, bias = self._train_layer((x - low) / span, units, rng)
-            self.layers_.append((weights / span[:, None], bias - (low / span) @ weights))
-            x = encode(x, self.layers_[-1:])
+        training = HebbTraining(self.recursions, self.epochs, self.learning_rate, self.rule)
+        self.layers_ = training.layers(x, (*self.hidden_units, 2), rng)
         return self
 
     def transform(self, X: ArrayLike) -> Matrix:
@@ -136,26 +92,3 @@ class GHNAutoAssociator(TransformerMixin, BaseEstimator):
             return validate_data(self, X, dtype=np.float64, reset=reset)
         except (TypeError, ValueError) as error:
             raise ArgumentError(str(error).splitlines()[0].rstrip(".:") + ".") from error
-
-    def _train_layer(self, x: Matrix, units: int, rng: np.random.Generator) -> tuple[Matrix, Matrix]:
-        mean = x.mean(axis=0)
-        weights = rng.normal(0, 0.3, (x.shape[1], units))
-        offset = logit(np.clip(mean, 0.01, 0.99))
-        velocity = np.zeros_like(weights)
-        rate = self.learning_rate / np.sqrt(x.shape[1] / 8)
-        for _ in range(self.epochs):
-            # The paper has no rule for biases. These put the mean input at h = 0.5 and keep it there.
-            change, error = layer_update(
-                x, weights, -mean @ weights, offset - weights.sum(axis=1) / 2, self.recursions, self.rule
-            )
-            velocity = _MOMENTUM * velocity + change - error[:, None] / 2
-            weights += rate * velocity
-            offset += error
-        return weights, -mean @ weights
-
-
-def encode(x: Matrix, layers: Sequence[tuple[Matrix, Matrix]]) -> Matrix:
-    """Pass (samples, features) through trained layers, each a pair of weights and bias."""
-    for weights, bias in layers:
-        x = expit(x @ weights + bias)
-    return x

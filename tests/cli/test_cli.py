@@ -30,9 +30,9 @@ def test_with_no_display_and_no_qt_it_says_so_and_runs_the_demo():
     assert "->  left_hand" in done.stdout and "->  right_hand" in done.stdout
 
 
-def test_calibrating_loads_no_torch(recording):
+def test_calibrating_loads_neither_torch_nor_scikit_learn(recording):
     code = f"import sys, bci_app.cli as c; c.main(['calibrate', {str(recording)!r}, '--user', 'me'])"
-    code += "; sys.exit('torch' in sys.modules)"
+    code += "; sys.exit(bool({'torch', 'sklearn'} & set(sys.modules)))"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert "Saved as" in done.stdout
 

@@ -7,7 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 from bci_app.models import GHNAutoAssociator
-from bci_app.models.ghn import layer_update
+from bci_app.models.hebb import layer_update
 
 
 @pytest.mark.parametrize("recursions", [1, 2, 3, 5])
