@@ -12,6 +12,7 @@ from functools import cache
 import numpy as np
 import scipy
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.linalg import lapack
 
 from bci_app.calibration.training.memory import Stretch
 from bci_app.models.stream.filtering import RATE_HZ, Samples
@@ -77,7 +78,7 @@ def fit_own_filters(
     size = np.diag(gram)[~neutral].mean() + 1e-12
     penalties = _PENALTY * size * np.where(neutral, 1 / _NEUTRAL_WEIGHT, 1)
     # The large constant leaves the offset free.
-    inverse = np.linalg.inv(gram + 10 * size + np.diag(penalties))
+    inverse = _inverse(gram + 10 * size + np.diag(penalties))
     duals = inverse @ targets
 
     # Leaving a stretch out changes the duals in closed form. Its score is then taken from the midpoint of the
@@ -95,6 +96,12 @@ def fit_own_filters(
     full_kernel = np.zeros((taps, stretches[0].aligned.shape[1], kernel.shape[2]), np.float32)
     full_kernel[:, list(columns)] = kernel
     return OwnFilters(full_kernel, weights, left_out)
+
+
+def _inverse(matrix: Samples) -> Samples:
+    """Invert a positive definite matrix, in half the time that `numpy.linalg.inv` takes."""
+    upper, _ = lapack.dpotri(scipy.linalg.cholesky(matrix, check_finite=False))
+    return upper + np.triu(upper, 1).T
 
 
 def _as_filters(matrices: Samples, taps: int) -> tuple[Samples, Samples]:
