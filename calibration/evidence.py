@@ -11,6 +11,8 @@ from bci_app.models.stream.filtering import Samples
 
 # A decision averages this many frames, which is 2 s of signal. Longer and shorter windows hit no more often.
 WINDOW_FRAMES = 28
+# Up to this many logits, one NumPy call sums them sooner than several faster ones.
+_FEW_LOGITS = 200
 
 
 def window_means(frames: Samples, length: int = WINDOW_FRAMES) -> Samples:
@@ -48,6 +50,15 @@ def evidence(logits: Samples) -> Samples:
     return _softmax(logits[..., :INTENT]) * intent(logits)[..., None]
 
 
+def log_sum_exp(logits: Samples) -> Samples:
+    """Return (...) from (..., outputs): the logarithm of the sum of their exponentials. SciPy's is far slower."""
+    if logits.size <= _FEW_LOGITS:
+        return np.logaddexp.reduce(logits, axis=-1, dtype=float)
+    # NumPy sums a short axis much faster when it comes first.
+    by_output = np.ascontiguousarray(np.moveaxis(logits, -1, 0), dtype=float)
+    largest = by_output.max(axis=0)
+    return largest + np.log(np.exp(by_output - largest).sum(axis=0))
+
+
 def _softmax(logits: Samples) -> Samples:
-    # SciPy's takes several times as long on a single decision.
-    return np.exp(logits - np.logaddexp.reduce(logits, axis=-1, dtype=float, keepdims=True))
+    return np.exp(logits - log_sum_exp(logits)[..., None])

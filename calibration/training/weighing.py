@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit, softmax
 
+from bci_app.calibration.evidence import log_sum_exp
 from bci_app.models.stream.filtering import Samples
 
 # Slopes that the tuned part's logits may need, and how likely each is beforehand. Mostly the base either fits a
@@ -86,4 +87,4 @@ def _log_likelihoods(logits: Samples, groups: Sequence[int]) -> Samples:
     """Return (..., trials) from (..., trials, groups)."""
     if not len(groups):
         return logits[..., 0]
-    return logits[..., np.arange(len(groups)), groups] - np.logaddexp.reduce(logits, axis=-1)
+    return logits[..., np.arange(len(groups)), groups] - log_sum_exp(logits)

@@ -1,10 +1,17 @@
 import numpy as np
 import pytest
 from scipy import stats
-from scipy.special import expit
+from scipy.special import expit, logsumexp
 
+from bci_app.calibration.evidence import log_sum_exp
 from bci_app.calibration.rest_model import RestModel
 from bci_app.calibration.thresholds import CommandGate, Thresholds
+
+
+@pytest.mark.parametrize("shape", [(4,), (1, 2), (500, 1), (500, 3), (7, 6, 40, 4)])
+def test_log_sum_exp_equals_scipys_for_few_and_many_logits(shape):
+    logits = np.random.default_rng(0).normal(0, 800, shape)
+    np.testing.assert_allclose(log_sum_exp(logits), logsumexp(logits, axis=-1))
 
 
 def test_a_command_needs_dwell_is_held_and_is_followed_by_a_wait():
