@@ -15,6 +15,7 @@ from bci_app.calibration.protocol import Protocol, perform
 from bci_app.calibration.training.base_model import shipped_base
 
 GRAZ_CLASSES = ("left_hand", "right_hand", "feet", "tongue")
+_SHORTEST_TRIAL_S = 6
 
 
 def channels_of(count):
@@ -34,6 +35,13 @@ def simulated(trial_count, channel_count=22, rate_hz=250.0, classes=GRAZ_CLASSES
     markers = [chunk.markers[0] for chunk in chunks]
     onsets_s = [marker.sample / rate_hz for marker in markers]
     return raw.set_annotations(mne.Annotations(onsets_s, 0, [marker.text for marker in markers]))
+
+
+def simulated_microvolts(seconds, channel_count, rate_hz):
+    """Return the channels' names and (samples, channels) of a signal that the profiles here have not seen."""
+    raw = simulated(1 + round(seconds / _SHORTEST_TRIAL_S), channel_count, rate_hz, seed=1)
+    samples = raw.get_data(units="uV", stop=round(seconds * rate_hz))
+    return raw.ch_names, np.ascontiguousarray(samples.T, np.float32)
 
 
 def saved(raw, name):

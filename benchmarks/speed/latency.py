@@ -16,11 +16,13 @@ from bci_app.calibration.profiles.store import UserStore
 from bci_app.models.shallow.geometry import Geometry
 from bci_app.models.stream.filtering import RATE_HZ
 
-from .inputs import profile_for, simulated
+from .inputs import profile_for, simulated_microvolts
 from .timing import PROGRAM, Row
 
 # Decisions before the timing starts: enough to fill the first window and to find the output stream.
 _WARM_UP = 80
+# The signal repeats after this long. Practice would not learn from a repeat.
+_LOOP_S = 120
 
 
 @dataclass
@@ -48,10 +50,9 @@ def measure(command, channel_count, rate_hz, seconds):
     """
     name = f"bench-{uuid.uuid4().hex[:8]}"
     UserStore(name).save(profile_for(channel_count))
-    raw = simulated(8, channel_count, rate_hz)
-    samples = np.ascontiguousarray(raw.get_data(units="uV").T, np.float32)
+    channels, samples = simulated_microvolts(_LOOP_S, channel_count, rate_hz)
     step = round(FRAME_S * rate_hz)
-    outlet = open_outlet(name, "EEG", raw.ch_names, rate_hz)
+    outlet = open_outlet(name, "EEG", channels, rate_hz)
     finder = pylsl.ContinuousResolver("name", "bci-app-probabilities")
     inlet = None
     delays_ms = []
@@ -116,10 +117,17 @@ def live(seconds=25):
     yield Row(work, peer, theirs.cpu_percent, ours.cpu_percent, "%")
 
 
-def under_load(seconds=25):
+def under_load(seconds=90):
     """Yield the delay and the frame time on 64 channels at 1,000 Hz, while fine-tuning runs and the window paints."""
     idle = measure(control, 64, 1000.0, seconds)
     busy = measure(in_window(seconds, "train"), 64, 1000.0, seconds)
-    work = "Delay while fine-tuning and painting 64 channels, 99th percentile"
-    yield Row(work, "itself when idle", np.percentile(idle.delays_ms, 99), np.percentile(busy.delays_ms, 99), "ms")
+    practice = measure(in_window(seconds, "practice"), 64, 1000.0, seconds)
+    assert practice.report["trials"], "practice learned from no trial"
+    loads = {
+        f"Delay during practice in the window, which learned from {practice.report['trials']} trials": practice,
+        "Delay while fine-tuning without pause and painting 64 channels": busy,
+    }
+    for work, loaded in loads.items():
+        delays_ms = (np.percentile(each.delays_ms, 99) for each in (idle, loaded))
+        yield Row(f"{work}, 99th percentile", "control when idle", *delays_ms, "ms")
     yield Row("Time per frame meanwhile", "30 frames a second", 1000 / 30, 1000 / busy.report["frames_per_s"], "ms")

@@ -1,6 +1,6 @@
 """The real window, driven by a script.
 
-Usage: window replay FILE | people | screen NAME USER | live STREAM USER SECONDS [train]
+Usage: window replay FILE | people | screen NAME USER | live STREAM USER SECONDS [train | practice]
 """
 
 import json
@@ -18,9 +18,11 @@ from bci_app.acquisition.sources import SourceSpec
 from bci_app.calibration.profiles.store import UserStore
 from bci_app.gui.main_window import MainWindow
 from bci_app.gui.theme import LIGHT, apply_theme
+from bci_app.live import guided_practice
 from bci_app.live.controlling import StartControl
 
 from .inputs import simulated
+from .timed_practice import StartTimedPractice
 
 
 class PaintCounter(QObject):
@@ -49,9 +51,18 @@ def fine_tune_for_ever(raw):
         bci_app.calibrate(raw)
 
 
-def live(window, stream, user, seconds, train=False):
-    """Control from a stream with the traces on screen, then print the frame rate, memory and samples as JSON."""
-    if train:
+def start_practice(window, user):
+    """Start the Practice screen, with its decisions sent over LSL, and return the practice."""
+    guided_practice.StartPractice = StartTimedPractice
+    window.active.choose(user)
+    window.go_to("Practice")
+    window.practice_screen.start()
+    return window.practice_screen.practice
+
+
+def live(window, stream, user, seconds, load=None):
+    """Control with the traces on screen, or practise, then print the frame rate, memory and counts as JSON."""
+    if load == "train":
         raw = simulated(40, 64)
         bci_app.calibrate(raw, 2)
         threading.Thread(target=fine_tune_for_ever, args=(raw,), daemon=True).start()
@@ -59,7 +70,10 @@ def live(window, stream, user, seconds, train=False):
     counter = PaintCounter()
     session.connect(SourceSpec(stream))
     until(lambda: session.sample_count)
-    session.send(StartControl(UserStore(user).load(), bci_app.OutputSettings(lsl=True)))
+    if load == "practice":
+        training = start_practice(window, user).training
+    else:
+        session.send(StartControl(UserStore(user).load(), bci_app.OutputSettings(lsl=True)))
     window.connect_screen.traces.viewport().installEventFilter(counter)
     started = time.monotonic()
     me = psutil.Process()
@@ -69,7 +83,10 @@ def live(window, stream, user, seconds, train=False):
         memory.append(sum(process.memory_info().rss for process in (me, *me.children())) / 1e6)
     rate = counter.count / float(seconds)
     until(lambda: session.status.link != "connected")
-    print(json.dumps({"frames_per_s": rate, "megabytes": memory, "samples": session.sample_count}), flush=True)
+    report = {"frames_per_s": rate, "megabytes": memory, "samples": session.sample_count}
+    if load == "practice":
+        report["trials"] = sum(not outcome.left_out for outcome in training.outcomes)
+    print(json.dumps(report), flush=True)
 
 
 def main(mode, *arguments):
