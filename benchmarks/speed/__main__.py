@@ -5,7 +5,7 @@ import sys
 import tempfile
 
 from ..markdown import RESULTS, write_page
-from . import commands, history, latency, networks, talk
+from . import commands, history, latency, live_commands, networks, talk
 from .timing import HEADER
 
 _BESIDE_A_PEER = (
@@ -22,7 +22,7 @@ _BESIDE_A_PEER = (
     history.history,
     talk.talk,
 )
-PARTS = {part.__name__: part for part in (*_BESIDE_A_PEER, commands.scaling)}
+PARTS = {part.__name__: part for part in (*_BESIDE_A_PEER, commands.scaling, live_commands.live_commands)}
 
 
 def main(names):
