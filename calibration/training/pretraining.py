@@ -69,7 +69,7 @@ def pretrain(
     rng = np.random.default_rng(seed)
     population = Population(runs, channels, rng)
     geometry = Geometry()
-    with seeded_torch(seed):
+    with seeded_torch(seed, device):
         network = _starting_network(population, geometry, rng).to(device)
         layers = network.conv_time_spat
         classifier = network.final_layer.conv_classifier.weight

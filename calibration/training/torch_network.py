@@ -13,13 +13,18 @@ from bci_app.models.shallow.network import HNShallowFBCSPNet
 
 
 @contextmanager
-def seeded_torch(seed: int) -> Iterator[None]:
+def seeded_torch(seed: int, device: str = "cpu") -> Iterator[None]:
     """Run torch repeatably on one thread, which is fastest for tiny batches, then put its state back."""
+    # A GPU draws its dropout from a generator of its own.
+    gpus = [device] if torch.device(device).type == "cuda" else []
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        with torch.random.fork_rng(devices=[]), torch.enable_grad():
+        with torch.random.fork_rng(devices=gpus), torch.enable_grad():
             torch.default_generator.manual_seed(seed)
+            for gpu in gpus:
+                with torch.cuda.device(gpu):
+                    torch.cuda.manual_seed(seed)
             yield
     finally:
         torch.set_num_threads(threads)

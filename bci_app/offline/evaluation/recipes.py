@@ -123,7 +123,7 @@ def _paper_scores(job: Job, split: Split) -> Row:
     if len(own) == 1 or not (len(own) or job.teachers):
         raise CalibrationError("The paper recipe needs two or more of the person's own trials; raise --trials.")
     device = checked_device(job.settings.device)
-    with seeded_torch(job.seed):
+    with seeded_torch(job.seed, device):
         training = PaperTraining(test, split.classes, job.arm.norm, job.settings.epochs or MAX_EPOCHS, device)
         if job.teachers:
             files = [file for person in job.teachers for file in person.training_files]
