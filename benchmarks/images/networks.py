@@ -25,7 +25,7 @@ class BatchRenorm(BatchNorm):
         if not self.training:
             return super().forward(x)
         shape = (-1,) + (1,) * (x.ndim - 2)
-        ramp = min(1.0, int(self.num_batches_tracked) / 5000)
+        ramp = (self.num_batches_tracked / 5000).clamp(max=1)
         with torch.no_grad():
             variance, mean = torch.var_mean(x, [0, *range(2, x.ndim)], correction=0)
             deviation = (self.running_var + self.eps).sqrt()
@@ -47,6 +47,8 @@ NORMS = {
     "HN": HabituationNorm,
     "HN-in-loop": partial(HabituationNorm, average_in_loop=True),
 }
+# torch has one kernel for each of the other norms. On a GPU, these are worth compiling.
+MANY_SMALL_OPERATIONS = (BatchRenorm, HabituationNorm)
 
 
 def lenet(norm, narrow):
