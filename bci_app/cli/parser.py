@@ -6,12 +6,17 @@ from typing import NoReturn
 
 from bci_app.cli.options import files, live, offline, sources, talk
 from bci_app.cli.options.shared import Commands
+from bci_app.cli.standard_output import print_result
 from bci_app.errors import BciError
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise BciError(f"{message[0].upper()}{message[1:]}; see '{self.prog} --help'.")
+
+    def _print_message(self, message: str, file: object = None) -> None:
+        # argparse would hide that the help or the version could not be written.
+        print_result(message, end="")
 
 
 def build_parser() -> argparse.ArgumentParser:

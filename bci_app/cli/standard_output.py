@@ -35,5 +35,5 @@ def print_result(text: str, end: str = "\n") -> None:
 
 
 def flush_results() -> None:
-    """Write whatever waits in standard output's buffer, such as the help."""
+    """Write whatever waits in standard output's buffer."""
     print_result("", end="")

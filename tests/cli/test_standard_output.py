@@ -11,9 +11,12 @@ from bci_app.error_log import log_path
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
-def test_a_full_disk_gets_one_sentence():
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize("arguments", [["--version"], ["replay", "--help"], ["profiles"]])
+def test_a_full_disk_gets_one_sentence(arguments, unbuffered, monkeypatch):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
     with Path("/dev/full").open("wb") as full:
-        done = subprocess.run([sys.executable, "-m", "bci_app", "--version"], stdout=full, stderr=subprocess.PIPE)
+        done = subprocess.run([sys.executable, "-m", "bci_app", *arguments], stdout=full, stderr=subprocess.PIPE)
     assert done.returncode == 2
     assert done.stderr == b"Cannot write the results to standard output: No space left on device.\n"
 
