@@ -1,13 +1,11 @@
 """Boards that BrainFlow reads directly, with no vendor's program in between."""
 
 import os
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from importlib import resources
 from typing import Any
 
 from bci_app.acquisition.amplifier import AmplifierSource
@@ -60,9 +58,6 @@ def _brainflow() -> Any:
         from brainflow import board_shim
     except ModuleNotFoundError:
         raise StreamError('Boards need BrainFlow; in the project\'s folder, run pip install ".[brainflow]".') from None
-    if sys.version_info < (3, 12):
-        # BrainFlow looks for its library beside a module, which Python 3.11 can do only for a package.
-        setattr(board_shim, "files", lambda _: resources.files("brainflow"))  # noqa: B010 (it has no stubs)
     try:
         board_shim.BoardShim.disable_board_logger()
     except OSError as error:
