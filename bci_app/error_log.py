@@ -49,7 +49,7 @@ def explain(error: BaseException, what: str = "Something went wrong in the progr
     try:
         with _opened_log() as log:
             log.write(f"{heading}\n{_traceback_text(error)}\n")
-    except (OSError, BciError):
+    except OSError, BciError:
         return f"{what} ({type(error).__name__}), and the details could not be written to {log_path()}."
     return f"{what} ({type(error).__name__}); the details are in {log_path()}."
 

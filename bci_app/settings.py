@@ -35,7 +35,7 @@ class Settings:
     user: str = ""
 
     @classmethod
-    def load(cls) -> "Settings":
+    def load(cls) -> Settings:
         """Return the stored settings, or the defaults if there are none."""
         path = _path()
         if not path.is_file():

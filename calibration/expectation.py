@@ -35,7 +35,7 @@ class Expectation:
     answer_s: float | None
 
     @classmethod
-    def of(cls, log: TrialLog, labels: tuple[str, ...], false_per_minute: float) -> "Expectation":
+    def of(cls, log: TrialLog, labels: tuple[str, ...], false_per_minute: float) -> Expectation:
         """Forecast from a profile's log, whose trials have these labels."""
         recent = log.rows(slice(-_RECENT_TRIALS, None))
         rarities = recent.rarities[np.array(recent.labels, object) != REST]

@@ -73,7 +73,7 @@ _NO_RHYTHM = Finding(
 )
 
 
-def findings_of(profile: "Profile") -> list[Finding]:
+def findings_of(profile: Profile) -> list[Finding]:
     """Return what the latest sitting saw, the most telling first."""
     if profile.assessment.muscle:
         return [_MUSCLE]
@@ -87,7 +87,7 @@ def findings_of(profile: "Profile") -> list[Finding]:
     return [finding for finding in findings if finding]
 
 
-def _edge(profile: "Profile") -> Finding | None:
+def _edge(profile: Profile) -> Finding | None:
     sizes = np.abs(profile.patterns).max(axis=0)
     strongest = profile.channels[int(sizes.argmax())]
     motor = sizes[over_motor_cortex(profile.channels)].max(initial=0)
@@ -97,7 +97,7 @@ def _edge(profile: "Profile") -> Finding | None:
     return Finding(FindingKind.EDGE, text, "Keep your eyes on the centre and your jaw loose.")
 
 
-def _few_electrodes(profile: "Profile") -> Finding | None:
+def _few_electrodes(profile: Profile) -> Finding | None:
     motor = over_motor_cortex(profile.channels)
     if sum(motor) >= _ENOUGH_MOTOR_ELECTRODES:
         return None

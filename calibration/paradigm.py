@@ -151,7 +151,7 @@ class Paradigm:
     rest: Task = REST_TASK
 
     @classmethod
-    def of(cls, classes: Iterable[str], timing: Timing | None = None) -> "Paradigm":
+    def of(cls, classes: Iterable[str], timing: Timing | None = None) -> Paradigm:
         """Make a paradigm from class names.
 
         Parameters
@@ -166,7 +166,7 @@ class Paradigm:
         """
         return cls((), timing or Timing()).with_classes(classes)
 
-    def with_classes(self, classes: Iterable[str]) -> "Paradigm":
+    def with_classes(self, classes: Iterable[str]) -> Paradigm:
         """Return a copy that has these classes too."""
         names = list(dict.fromkeys([*self.classes, *map(canonical_class, classes)]))
         if len(names) > MAX_CLASSES:
@@ -178,7 +178,7 @@ class Paradigm:
                 tasks.append(_own_task(name, known.get(name), tasks))
         return replace(self, tasks=tuple(tasks))
 
-    def only(self, classes: Iterable[str]) -> "Paradigm":
+    def only(self, classes: Iterable[str]) -> Paradigm:
         """Return a copy that keeps just these of its classes."""
         wanted = set(classes)
         return replace(self, tasks=tuple(task for task in self.tasks if task.name in wanted))
@@ -212,7 +212,7 @@ class Paradigm:
         return asdict(self)
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Paradigm":
+    def from_json(cls, stored: Mapping[str, Any]) -> Paradigm:
         """Rebuild a paradigm from `as_json`. What was not stored takes its default."""
         tasks = tuple(map(_task_from_json, stored["tasks"]))
         timing = Timing(**stored["timing"] | {"pause_s": tuple(stored["timing"]["pause_s"])})

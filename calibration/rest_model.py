@@ -49,7 +49,7 @@ class RestModel:
     @classmethod
     def fit(
         cls, logits: Mapping[str, Sequence[Samples]], mean: Samples, separation: float, class_margin: float
-    ) -> "RestModel":
+    ) -> RestModel:
         """Find the spread from the (frames, outputs) logits of each label's stretches."""
         labels = [REST] if len(logits[REST]) >= _ENOUGH_RESTS else list(logits)
         residuals = [np.empty((0, len(mean)))]

@@ -27,7 +27,7 @@ class Score:
     confusion: NDArray[np.int_]
 
     @classmethod
-    def of(cls, classes: Sequence[str], labels: Sequence[str], predicted: Sequence[str]) -> "Score":
+    def of(cls, classes: Sequence[str], labels: Sequence[str], predicted: Sequence[str]) -> Score:
         """Count trials from their true and their predicted classes."""
         confusion = np.zeros((len(classes), len(classes)), int)
         for label, prediction in zip(labels, predicted, strict=True):

@@ -55,7 +55,7 @@ class Span:
         """When it ends."""
         return self.stop / RATE_HZ
 
-    def until(self, sample: int) -> "Span":
+    def until(self, sample: int) -> Span:
         """Return the part of it before this sample."""
         return replace(self, start=min(self.start, sample), stop=min(self.stop, sample))
 

@@ -47,7 +47,7 @@ class Thresholds:
     false_per_minute: float
 
     @classmethod
-    def fit(cls, rest: RestModel, false_per_minute: float) -> "Thresholds":
+    def fit(cls, rest: RestModel, false_per_minute: float) -> Thresholds:
         """Place them so that rest gives about this many commands a minute."""
         check_false_rate(false_per_minute)
         share = share_of_rest(false_per_minute)

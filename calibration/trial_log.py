@@ -70,7 +70,7 @@ class TrialLog:
     fingerprints: Samples
 
     @classmethod
-    def empty(cls, channel_count: int, filter_count: int) -> "TrialLog":
+    def empty(cls, channel_count: int, filter_count: int) -> TrialLog:
         """Return a log with no trials and no classes."""
         shapes = ((), (filter_count,), (1,), (), (channel_count,), (2, channel_count))
         tables: list[Samples] = [np.empty((0, *shape), np.float32) for shape in shapes]
@@ -82,17 +82,17 @@ class TrialLog:
         """The arrays, by name."""
         return {field.name: getattr(self, field.name) for field in fields(self)[2:]}
 
-    def plus(self, label: str, **row: Samples | float) -> "TrialLog":
+    def plus(self, label: str, **row: Samples | float) -> TrialLog:
         """Return a copy with one more trial, given a value for each of `tables`."""
         tables = {name: np.concatenate([table, np.asarray(row[name])[None]]) for name, table in self.tables.items()}
         return TrialLog(self.classes, (*self.labels, label), **tables)
 
-    def rows(self, chosen: slice | NDArray[np.bool_]) -> "TrialLog":
+    def rows(self, chosen: slice | NDArray[np.bool_]) -> TrialLog:
         """Return a copy with only these trials."""
         labels = tuple(np.array(self.labels, object)[chosen])
         return TrialLog(self.classes, labels, **{name: table[chosen] for name, table in self.tables.items()})
 
-    def for_classes(self, classes: Sequence[str]) -> "TrialLog":
+    def for_classes(self, classes: Sequence[str]) -> TrialLog:
         """Return a copy whose logits have these classes' columns."""
         logits = np.full((len(self.labels), len(classes) + 1), _IMPOSSIBLE, np.float32)
         logits[:, INTENT] = self.logits[:, INTENT]
@@ -101,7 +101,7 @@ class TrialLog:
                 logits[:, column] = self.logits[:, self.classes.index(name)]
         return replace(self, classes=tuple(classes), logits=logits)
 
-    def for_paradigm(self, paradigm: Paradigm) -> "TrialLog":
+    def for_paradigm(self, paradigm: Paradigm) -> TrialLog:
         """Return a copy with only this paradigm's trials and columns.
 
         A switch is scored on the rest just before each of its trials, so that its two labels are equally common.

@@ -64,7 +64,7 @@ class TrialMap:
     readout: Samples
 
     @classmethod
-    def fit(cls, features: Samples, logits: Samples) -> "TrialMap":
+    def fit(cls, features: Samples, logits: Samples) -> TrialMap:
         """Fit it to trials' (trials, tuned filters) features and (trials, outputs) logits."""
         # One point either way along each output keeps the map still while trials are few.
         anchors = 2 * np.concatenate([np.eye(logits.shape[1]), -np.eye(logits.shape[1])])

@@ -55,9 +55,7 @@ class Trial:
     trained_on: bool = False
 
     @classmethod
-    def of(
-        cls, labels: Sequence[str], trial_map: TrialMap, features: Samples, logits: Samples, **fields: Any
-    ) -> "Trial":
+    def of(cls, labels: Sequence[str], trial_map: TrialMap, features: Samples, logits: Samples, **fields: Any) -> Trial:
         """Make one from the means of its frames. `fields` are the attributes that do not follow from those."""
         shares = probabilities(logits)
         x, y = trial_map.place(features, logits).tolist()

@@ -101,7 +101,7 @@ class Assessment:
         *,
         muscle: bool = False,
         candidates: int = 1,
-    ) -> "Assessment":
+    ) -> Assessment:
         """Judge a sitting.
 
         Parameters

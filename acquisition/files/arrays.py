@@ -91,7 +91,7 @@ def _read_stretch(path: Path, signal: Samples, rate_hz: float, roles: Roles, opt
             raise roles.ask(f"needs one onset for each label in {roles.name_of('labels')}", "labels=NAME,onsets=NAME")
         onsets_s = _in_seconds(np.atleast_1d(onsets), contents, counts_from=int(path.suffix.lower() == ".mat"))
     texts = _label_texts(path, np.atleast_1d(labels), roles, meaning)
-    contents.marker_sources[roles.name_of("labels")] = [*map(Mark, onsets_s.tolist(), texts)]
+    contents.marker_sources[roles.name_of("labels")] = [*map(Mark, onsets_s.tolist(), texts, strict=True)]
     return contents
 
 

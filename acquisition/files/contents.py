@@ -122,7 +122,7 @@ class Contents:
         *,
         stamps: Samples | None = None,
         kinds: str | Sequence[str] = "eeg",
-    ) -> "Contents":
+    ) -> Contents:
         """Make contents from an array.
 
         Parameters

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import mne
 import numpy as np
@@ -23,7 +23,7 @@ from bci_app.acquisition.units import microvolts_per_unit
 from bci_app.errors import RecordingError
 
 FilePath = str | os.PathLike[str]
-Source: TypeAlias = FilePath | mne.io.BaseRaw | mne.BaseEpochs
+type Source = FilePath | mne.io.BaseRaw | mne.BaseEpochs
 
 # The unit is judged from this many seconds, spread over the recording so that noise at its start does not decide.
 _UNIT_PROBES = 30

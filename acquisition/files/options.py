@@ -53,7 +53,7 @@ class ReadingOptions:
     variables: Mapping[str, str] | None = None
 
     @classmethod
-    def of(cls, **options: Any) -> "ReadingOptions":
+    def of(cls, **options: Any) -> ReadingOptions:
         """Check keyword options as a user gave them.
 
         Raises
@@ -80,7 +80,7 @@ class ReadingOptions:
             variables=_variables(given.variables),
         )
 
-    def under(self, paradigm: Mapping[str, Any]) -> "ReadingOptions":
+    def under(self, paradigm: Mapping[str, Any]) -> ReadingOptions:
         """Add what a recording's stored paradigm says: its classes, and how long its imagery really lasted."""
         stored = [task["name"] for task in paradigm["tasks"]]
         classes = parse_classes([*stored, *(self.classes or ())])

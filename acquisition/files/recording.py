@@ -152,7 +152,7 @@ class Recording:
         """Raise `ChannelError` unless the recording has all these channels."""
         columns_of(channels, self.info.channels, self.info.name)
 
-    def with_channels(self, options: ReadingOptions) -> "Recording":
+    def with_channels(self, options: ReadingOptions) -> Recording:
         """Return a copy to which the options ``channels`` and ``rename_channels`` apply, as they do on opening."""
         if options.channels is None and options.rename_channels is None:
             return self
@@ -238,7 +238,7 @@ def open_recordings(
         return source.with_channels(chosen)
 
     if len(label_files) == len(listed):
-        return [*map(opened, listed, label_files)]
+        return [*map(opened, listed, label_files, strict=True)]
     recordings = [opened(source, None) for source in listed]
     if label_files:
         # 2a's E files need labels even where some were found beside them.

@@ -72,7 +72,7 @@ class Survey:
     advice: str
 
     @classmethod
-    def of(cls, recording: Recording) -> "Survey":
+    def of(cls, recording: Recording) -> Survey:
         """Survey a recording that has been opened."""
         opened = recording.opened
         contents = opened.contents

@@ -34,7 +34,7 @@ class StreamSummary:
     is_text: bool
 
     @classmethod
-    def of(cls, description: Any) -> "StreamSummary":
+    def of(cls, description: Any) -> StreamSummary:
         """Summarise one of pylsl's ``StreamInfo``."""
         return cls(
             name=description.name(),
@@ -56,7 +56,7 @@ class StreamSummary:
         """Whether it can be EEG. That is judged by rate, since amplifiers put all sorts of things in the type."""
         return self.rate_hz >= MIN_RATE_HZ and not self.is_markers
 
-    def accompanies(self, signal: "StreamSummary") -> bool:
+    def accompanies(self, signal: StreamSummary) -> bool:
         """Whether it is named as that signal's markers, like ``cap-markers`` or ``actiCHampMarkers-1234``."""
         stem, words = _MARKER_WORD.subn("", self.name)
         signal_stem, signal_words = _MARKER_WORD.subn("", signal.name)

@@ -64,13 +64,13 @@ def live_line() -> Iterator[Callable[[str], None]]:
         yield rewrite
 
 
-def cue_line(paradigm: "Paradigm", label: str) -> str:
+def cue_line(paradigm: Paradigm, label: str) -> str:
     """Word a trial's cue. A rest trial looks as busy as any other, so that looking cannot pass for imagery."""
     task = paradigm.task(label)
     return f"{task.symbol * 3} {task.text or task.title}: {task.instruction}"
 
 
-def feedback_line(paradigm: "Paradigm", shares: Mapping[str, float]) -> str:
+def feedback_line(paradigm: Paradigm, shares: Mapping[str, float]) -> str:
     """Draw each label's probability as a bar."""
     bars = []
     for label, share in shares.items():
@@ -79,7 +79,7 @@ def feedback_line(paradigm: "Paradigm", shares: Mapping[str, float]) -> str:
     return "  ".join(bars)
 
 
-def profile_lines(profile: "Profile") -> list[str]:
+def profile_lines(profile: Profile) -> list[str]:
     """Word a calibration's result: its verdict, its score, what to expect of it, and what it saw."""
     lines = [f"Verdict: {profile.verdict}. {profile.assessment}"]
     if profile.log.labels and not profile.assessment.muscle:
@@ -87,7 +87,7 @@ def profile_lines(profile: "Profile") -> list[str]:
     return [*lines, *profile.notes]
 
 
-def decision_line(decision: "Decision") -> str:
+def decision_line(decision: Decision) -> str:
     """Word a decision."""
     shares = "  ".join(f"{name} {share:4.0%}" for name, share in decision.probabilities.items())
     state = (decision.command or "rest") if decision.signal == "ok" else f"stopped ({decision.signal})"

@@ -4,7 +4,6 @@ import heapq
 import math
 import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +22,6 @@ from bci_app.control.choosing_settings import (
 from bci_app.control.choosing_trust import Trust
 from bci_app.errors import BciError
 
-Option = TypeVar("Option", bound=Hashable)
-
 # Scores are log-likelihood ratios in whole steps of this size, so that their chances can be counted exactly.
 _NATS_PER_POINT = 0.005
 # A decoder that is right three times in four gives about 0.25 bits a round. This leaves room for a bad run.
@@ -35,7 +32,7 @@ _GIVE_UP_ODDS = 100.0
 _LAST_ROUND_RISK_SHARE = 0.7
 
 
-class Chooser(Generic[Option]):
+class Chooser[Option: Hashable]:
     """Picks one option in cued rounds, and answers only when it is sure.
 
     In each round the options are dealt into one group for each class, with equal shares of the probability, and the

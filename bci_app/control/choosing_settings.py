@@ -4,14 +4,11 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import islice
 from numbers import Integral, Real
-from typing import TypeVar
 
 import numpy as np
 
 from bci_app.acquisition.chunks import Samples
 from bci_app.errors import BciError
-
-Option = TypeVar("Option", bound=Hashable)
 
 DEFAULT_CONFIDENCE = 0.95
 MAX_OPTIONS = 100_000
@@ -20,7 +17,7 @@ MAX_ROUNDS = 1000
 _SMALLEST_PRIOR = 1e-9
 
 
-def checked_options(options: Iterable[Option]) -> tuple[Option, ...]:
+def checked_options[Option: Hashable](options: Iterable[Option]) -> tuple[Option, ...]:
     """Return the options as a tuple, if there are two or more and all differ."""
     if isinstance(options, str | bytes) or not isinstance(options, Iterable):
         raise BciError(f"The options must be a list, such as ['yes', 'no'], not {type(options).__name__}.")
@@ -39,7 +36,9 @@ def checked_options(options: Iterable[Option]) -> tuple[Option, ...]:
     return listed
 
 
-def checked_prior(prior: Sequence[float] | Mapping[Option, float] | None, options: tuple[Option, ...]) -> Samples:
+def checked_prior[Option: Hashable](
+    prior: Sequence[float] | Mapping[Option, float] | None, options: tuple[Option, ...]
+) -> Samples:
     """Return each option's prior probability, with shape (options,)."""
     if prior is None:
         return np.full(len(options), 1 / len(options))
@@ -50,7 +49,7 @@ def checked_prior(prior: Sequence[float] | Mapping[Option, float] | None, option
         prior = [prior[option] for option in options]
     try:
         weights = np.array(prior, float)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise BciError(f"{wanted}, as a list or a dictionary.") from None
     if weights.shape != (len(options),) or not np.isfinite(weights).all() or weights.min() < 0 or not weights.any():
         raise BciError(f"{wanted}: all finite, none negative, and not all zero.")

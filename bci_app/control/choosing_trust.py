@@ -46,7 +46,7 @@ class Trust:
         self._weights = softmax(log_weights)
 
     @classmethod
-    def of(cls, profile: "Profile") -> "Trust":
+    def of(cls, profile: Profile) -> Trust:
         """Read the record in a profile."""
         trials = profile.latest_trials(_RECENT_TRIALS)
         return cls(profile.paradigm.labels, [(trial.label, trial.probabilities) for trial in trials if trial.label])
@@ -59,7 +59,7 @@ class Trust:
         """Return the probabilities as each slope would have them, with shape (slopes, labels)."""
         try:
             shares = np.array([probabilities[label] for label in self._labels], float)
-        except (KeyError, IndexError, TypeError, ValueError):
+        except KeyError, IndexError, TypeError, ValueError:
             shares = np.array([np.nan])
         if shares.ndim != 1 or not (np.isfinite(shares) & (shares >= 0)).all():
             raise BciError(f"A trial needs a probability for each of {', '.join(self._labels)}, not {probabilities!r}.")

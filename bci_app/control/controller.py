@@ -107,7 +107,7 @@ class Decisions:
         )
 
     @classmethod
-    def joined(cls, parts: Sequence["Decisions"]) -> "Decisions":
+    def joined(cls, parts: Sequence[Decisions]) -> Decisions:
         """Lay successive parts end to end."""
         names = ("times_s", "probabilities", "intents", "commands", "signals")
         return cls(parts[0].labels, *(np.concatenate([getattr(part, name) for part in parts]) for name in names))
@@ -148,7 +148,7 @@ class Controller:
         shares = probabilities(means)
         intents = intent(means)
         faults = self._window_faults(frames)[skipped:]
-        signals = list(map(self._signal, times_s.tolist(), faults))
+        signals = list(map(self._signal, times_s.tolist(), faults, strict=True))
         evidences = _evidence(shares, intents, self._class_count).tolist()
         commands = [self._gate(None if bad else each) for bad, each in zip(signals, evidences, strict=True)]
         return Decisions(

@@ -32,5 +32,5 @@ def note_from_text(text: str) -> Note | None:
     kind, _, value = text.partition(" ")
     try:
         return _KINDS[kind](float(value))
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return None

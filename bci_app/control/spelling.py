@@ -163,6 +163,6 @@ class Message:
             stored = json.loads(path.read_bytes())
             self.text = str(stored["text"])
             self.confirmed = str(stored["confirmed"])
-        except (OSError, ValueError, TypeError, KeyError):
+        except OSError, ValueError, TypeError, KeyError:
             # Not chained: the cause may quote the message, and could reach the log.
             raise BciError(f"The unfinished message in {path} cannot be read; delete that file to go on.") from None

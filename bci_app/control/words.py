@@ -113,6 +113,6 @@ def _read_pairs(path: Path) -> dict[str, Counter[str]]:
         }
     except FileNotFoundError:
         return {}
-    except (OSError, ValueError, TypeError, AttributeError, OverflowError):
+    except OSError, ValueError, TypeError, AttributeError, OverflowError:
         # Not chained: the cause may quote the person's words, and could reach the log.
         raise BciError(f"The learnt words in {path} cannot be read; delete that file to start afresh.") from None

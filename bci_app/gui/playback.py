@@ -41,7 +41,7 @@ class Playback:
     @classmethod
     def of(
         cls, recordings: Sequence[Recording], profile: Profile | None, progress: Callable[[float], None]
-    ) -> "Playback":
+    ) -> Playback:
         """Replay recordings with a profile or, given none, calibrate on their earlier part and replay the rest."""
         if profile:
             result = replay(recordings, profile, progress=progress)

@@ -5,7 +5,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from bci_app.acquisition.sources import SourceSpec
 from bci_app.calibration.paradigm import Paradigm
@@ -19,8 +19,6 @@ from bci_app.live.decision_stream import profile_from
 from bci_app.live.loop import LiveLoop
 from bci_app.live.messages import Event, Message
 from bci_app.live.modes import Host, Mode, StartMode
-
-Option = TypeVar("Option", bound=Hashable)
 
 ASKING = "asking"
 # Whoever asked is waiting, so a signal that lets no round finish for this long ends the question.
@@ -74,7 +72,7 @@ class Asking(Choosing):
         self.host.stop()
 
 
-def ask(
+def ask[Option: Hashable](
     question: str,
     options: Iterable[Option],
     profile: Profile | str | os.PathLike[str],

@@ -79,7 +79,7 @@ class Plan:
             return Paradigm.of(self.classes or SEARCH_CLASSES)
         return Paradigm.of(self.classes or (() if self.follow_markers else DEFAULT_CLASSES))
 
-    def resumed(self, store: UserStore) -> "Plan":
+    def resumed(self, store: UserStore) -> Plan:
         """Return the plan that continues the user's interrupted calibration."""
         if (earlier := store.unfinished()) is None:
             raise CalibrationError(f"'{store.user}' has no interrupted calibration to continue.")

@@ -36,7 +36,7 @@ def decisions(
     record_folder: str | os.PathLike[str] | None = None,
     insist: bool = False,
     on_event: Listener | None = None,
-) -> Generator[Decision, None, None]:
+) -> Generator[Decision]:
     """Decode a live stream, and yield about 17 decisions a second.
 
     A stream that is lost is waited for. With key output, Esc ends it. Decoding runs inside your loop, so keep its
@@ -112,7 +112,7 @@ def run_control(
     seconds: float | None,
     on_event: Listener,
     on_wait: Callable[[BciError], None] | None = None,
-) -> Generator[Decision, None, None]:
+) -> Generator[Decision]:
     """Run a loop in this process until control stops or `seconds` have passed, and yield its decisions.
 
     With `on_wait`, a source that is not there yet is waited for, and that function is told why.

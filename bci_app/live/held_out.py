@@ -44,7 +44,7 @@ class HeldOutScore:
     right: int
     log_likelihood: float
 
-    def is_no_worse_than(self, other: "HeldOutScore") -> bool:
+    def is_no_worse_than(self, other: HeldOutScore) -> bool:
         """Whether it was scored on as many trials, was right as often, and gave the labels as much probability."""
         return (
             self.count >= other.count > 0 and self.right >= other.right and self.log_likelihood >= other.log_likelihood

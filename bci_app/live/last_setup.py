@@ -56,7 +56,7 @@ class LastSetup:
         write_atomically(_path(), json.dumps(asdict(self), indent=2).encode())
 
     @classmethod
-    def load(cls) -> "LastSetup":
+    def load(cls) -> LastSetup:
         """Return the one that was saved last, or raise a `BciError` if there is none."""
         if not _path().is_file():
             raise BciError("There is nothing to resume yet; start control once with your headset and profile.")

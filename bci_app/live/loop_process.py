@@ -86,7 +86,7 @@ def _last_words(reason: str) -> list[Message]:
     return [BciError(reason), Status(reason=reason)]
 
 
-def _serve(spec: SourceSpec, requests: Connection, batches: "multiprocessing.Queue[list[Message]]") -> None:
+def _serve(spec: SourceSpec, requests: Connection, batches: multiprocessing.Queue[list[Message]]) -> None:
     # The parent decides what the terminal's signals mean. If it ends, so does this loop, in good order.
     for name in ("SIGINT", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, name):
@@ -97,7 +97,7 @@ def _serve(spec: SourceSpec, requests: Connection, batches: "multiprocessing.Que
     try:
         with record_crashes(), watch_threads(lambda sentence: batches.put([BciError(sentence)])):
             _run(spec, requests, batches)
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         batches.cancel_join_thread()  # the parent has gone, so nobody will read them
     except SystemExit:
         batches.cancel_join_thread()  # the parent may be ending too
@@ -106,7 +106,7 @@ def _serve(spec: SourceSpec, requests: Connection, batches: "multiprocessing.Que
         batches.put(_last_words(explain(error, _CRASHED)))
 
 
-def _run(spec: SourceSpec, requests: Connection, batches: "multiprocessing.Queue[list[Message]]") -> None:
+def _run(spec: SourceSpec, requests: Connection, batches: multiprocessing.Queue[list[Message]]) -> None:
     messages: list[Message] = []
     loop = LiveLoop(spec, messages.append)
     flushed_s = 0.0

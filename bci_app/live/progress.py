@@ -39,7 +39,7 @@ class Tally:
     attempts: int = 0
     seconds: float = 0.0
 
-    def plus(self, hit: bool, seconds: float) -> "Tally":
+    def plus(self, hit: bool, seconds: float) -> Tally:
         """Return the score after one more attempt."""
         return replace(self, hits=self.hits + hit, attempts=self.attempts + 1, seconds=self.seconds + seconds)
 

@@ -1,7 +1,7 @@
 """A live connection as the window and the terminal see it."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import cast
 
 from bci_app.acquisition.chunks import Chunk, Samples
 from bci_app.acquisition.lsl.library import lsl
@@ -12,8 +12,6 @@ from bci_app.live.loop_process import LoopProcess, LoopRunner
 from bci_app.live.messages import IDLE, Link, MapPoint, Mark, Message, Request, Status, Stop, WakeCue
 
 HISTORY_S = 10
-
-_Kind = TypeVar("_Kind")
 
 
 class Session:
@@ -84,9 +82,9 @@ class Session:
                 return
             self._take(message)
 
-    def latest(self, kind: type[_Kind]) -> _Kind | None:
+    def latest[Kind](self, kind: type[Kind]) -> Kind | None:
         """Return the newest message of this type since the mode began, if any."""
-        return cast(_Kind | None, self._latest.get(kind))
+        return cast(Kind | None, self._latest.get(kind))
 
     @property
     def decision(self) -> Decision | None:

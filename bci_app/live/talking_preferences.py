@@ -34,11 +34,11 @@ class Preferences:
         write_atomically(folder / _FILE_NAME, json.dumps(asdict(self)).encode())
 
     @classmethod
-    def load(cls, folder: Path) -> "Preferences":
+    def load(cls, folder: Path) -> Preferences:
         """Return those in a person's `talk_folder`, or the defaults if there are none that make sense."""
         try:
             stored = cls(**json.loads((folder / _FILE_NAME).read_bytes()))
             ChoiceSettings(stored.confidence, stored.look_s)
-        except (OSError, ValueError, TypeError, BciError):
+        except OSError, ValueError, TypeError, BciError:
             return cls()
         return stored

@@ -35,7 +35,7 @@ class CommandScore:
     rest_minutes: float = 0.0
 
     @classmethod
-    def of(cls, decisions: Decisions, spans: Sequence[Span]) -> "CommandScore":
+    def of(cls, decisions: Decisions, spans: Sequence[Span]) -> CommandScore:
         """Score one recording's decisions against its spans of imagery and rest."""
         times_s = decisions.times_s
         frame_minutes = float(np.median(np.diff(times_s))) / 60 if len(times_s) > 1 else 0.0
@@ -64,7 +64,7 @@ class CommandScore:
         """The rate of false commands, or None if there was no rest."""
         return self.false / self.rest_minutes if self.rest_minutes else None
 
-    def __add__(self, other: "CommandScore") -> "CommandScore":
+    def __add__(self, other: CommandScore) -> CommandScore:
         return CommandScore(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
 
     def __str__(self) -> str:

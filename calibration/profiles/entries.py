@@ -45,7 +45,7 @@ class Entry:
     current: bool = False
 
     @classmethod
-    def of(cls, user: str, path: Path, current: bool) -> "Entry":
+    def of(cls, user: str, path: Path, current: bool) -> Entry:
         """Describe a profile's file. There may be hundreds, so only the current one is checked all through."""
         try:
             profile = (None if current else _outline(path)) or Profile.load(path)

@@ -196,11 +196,11 @@ class Profile:
         owners = (person_of(name).casefold() for name in file_names)
         return next((people[owner] for owner in owners if owner in people), None)
 
-    def with_false_rate(self, false_per_minute: float) -> "Profile":
+    def with_false_rate(self, false_per_minute: float) -> Profile:
         """Return a copy whose thresholds allow about this many commands in a minute of rest."""
         return replace(self, thresholds=Thresholds.fit(self.rest, false_per_minute))
 
-    def as_module(self) -> "HNShallowFBCSPNet":
+    def as_module(self) -> HNShallowFBCSPNet:
         """Return the network as a torch module, which reads aligned (batch, channels, samples) at 100 Hz."""
         from bci_app.calibration.training.torch_network import thaw  # decoding needs no torch
 
@@ -230,7 +230,7 @@ class Profile:
         write_profile(self, Path(path))
 
     @classmethod
-    def load(cls, path: FilePath) -> "Profile":
+    def load(cls, path: FilePath) -> Profile:
         """Read a profile of any version."""
         check_type("path", path, str | PathLike, "a path")
         return cls(**read_profile(Path(path)))

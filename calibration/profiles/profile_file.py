@@ -48,7 +48,7 @@ class Outline:
     first_trial: Samples
 
 
-def write_profile(profile: "Profile", path: Path) -> None:
+def write_profile(profile: Profile, path: Path) -> None:
     """Write a profile in the present version of the format."""
     memory = profile.memory
     tuned = memory.tuned

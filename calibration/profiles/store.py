@@ -32,7 +32,7 @@ def users() -> list[str]:
     return sorted((unquote(folder.name) for folder in folders), key=str.casefold)
 
 
-def owner_of(path: Path) -> "UserStore | None":
+def owner_of(path: Path) -> UserStore | None:
     """Return the store whose folder holds this path, if any."""
     root = (home() / "users").resolve()
     path = path.resolve()

@@ -74,7 +74,7 @@ class BaseModel:
         save_contents(Path(path), Kind.BASE_MODEL, Contents(arrays, fields))
 
     @classmethod
-    def load(cls, path: FilePath) -> "BaseModel":
+    def load(cls, path: FilePath) -> BaseModel:
         """Read a base model of any version."""
         with opened(Path(path), Kind.BASE_MODEL) as stored:
             contents = upgraded_base(stored)

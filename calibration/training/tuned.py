@@ -47,7 +47,7 @@ class TunedPart:
     centres: Samples
 
     @classmethod
-    def untrained(cls, channels: Sequence[str], seed: int) -> "TunedPart":
+    def untrained(cls, channels: Sequence[str], seed: int) -> TunedPart:
         """Start from scratch: each filter passes one rhythm, mostly from one channel, and no class is known."""
         rng = np.random.default_rng(seed)
         geometry = Geometry()

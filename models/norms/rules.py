@@ -6,11 +6,10 @@ Every array has the shape (channels,).
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
-Array = TypeVar("Array", bound=Any)
 # torch's defaults for batch normalisation.
 EPS = 1e-5
 MOMENTUM = 0.1
@@ -21,7 +20,7 @@ STEPS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Standardised(Generic[Array]):
+class Standardised[Array: Any]:
     """A scale and a shift.
 
     Attributes
@@ -41,7 +40,7 @@ class Standardised(Generic[Array]):
         return weight * self.scale, weight * self.shift + bias
 
 
-def batch_standardised(mean: Array, variance: Array, eps: float = EPS) -> Standardised[Array]:
+def batch_standardised[Array: Any](mean: Array, variance: Array, eps: float = EPS) -> Standardised[Array]:
     """Give each channel a mean of zero and a variance of one, as batch normalisation does."""
     scale = (variance + eps) ** -0.5
 
@@ -65,15 +64,17 @@ class HabituationRule:
         self._loop = np.linalg.matrix_power(one_step, steps).tolist()
         self.signal_gain: float = float((1 - gamma) ** steps) if in_loop else self._loop[0][0]
 
-    def next_state(self, habituation: Array, mean: Array) -> Array:
+    def next_state[Array: Any](self, habituation: Array, mean: Array) -> Array:
         """Return the habituation after a batch with this mean."""
         return self._loop[1][0] * mean + self._loop[1][1] * habituation
 
-    def steady_state(self, mean: Array) -> Array:
+    def steady_state[Array: Any](self, mean: Array) -> Array:
         """Return the habituation that batches with this mean settle on."""
         return mean * (self._loop[1][0] / (1 - self._loop[1][1] or 1))
 
-    def standardised(self, mean: Array, variance: Array, habituation: Array, eps: float = EPS) -> Standardised[Array]:
+    def standardised[Array: Any](
+        self, mean: Array, variance: Array, habituation: Array, eps: float = EPS
+    ) -> Standardised[Array]:
         """Subtract the habituation, then give all channels together a mean of zero and a variance of one."""
         signal_gain = self.signal_gain
         mean_gain, habituation_gain = self._loop[0]

@@ -5,27 +5,28 @@ Normalisation is a scale ``a`` and a shift ``b``, so ``pool((a·y + b)²)`` equa
 Arrays are (..., time, filters).
 """
 
+from typing import Any
+
 import numpy as np
 
-from bci_app.models.norms.rules import Array
 from bci_app.models.stream.filtering import Samples
 
 POWER_FLOOR = 1e-6  # braindecode's SafeLog
 
 
-def binned_moments(y: Array, bin_length: int) -> tuple[Array, Array]:
+def binned_moments[Array: Any](y: Array, bin_length: int) -> tuple[Array, Array]:
     """Return the mean of `y` and of its square in each whole bin."""
     count = y.shape[-2] // bin_length
     bins = y[..., : count * bin_length, :].reshape(*y.shape[:-2], count, bin_length, y.shape[-1])
     return bins.sum(-2) / bin_length, (bins * bins).sum(-2) / bin_length
 
 
-def normalised_power(mean: Array, square: Array, scale: Array, shift: Array) -> Array:
+def normalised_power[Array: Any](mean: Array, square: Array, scale: Array, shift: Array) -> Array:
     """Return each bin's mean of ``(scale·y + shift)²``."""
     return square * (scale * scale) + mean * (2 * scale * shift) + shift * shift
 
 
-def moving_mean(bins: Array, length: int, stride: int = 1) -> Array:
+def moving_mean[Array: Any](bins: Array, length: int, stride: int = 1) -> Array:
     """Average every `length` successive bins."""
     last = bins.shape[-2] - length + 1
     total = bins[..., :last:stride, :]

@@ -31,7 +31,7 @@ class Conditioned(NamedTuple):
     dead: Mask
 
     @classmethod
-    def joined(cls, pieces: Sequence["Conditioned"]) -> "Conditioned":
+    def joined(cls, pieces: Sequence[Conditioned]) -> Conditioned:
         """Lay pieces end to end."""
         return pieces[0] if len(pieces) == 1 else cls(*map(np.concatenate, zip(*pieces, strict=True)))
 

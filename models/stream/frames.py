@@ -55,14 +55,14 @@ class Frames:
         """When each frame ends."""
         return self.ends / RATE_HZ
 
-    def numbered(self, numbers: range) -> "Frames":
+    def numbered(self, numbers: range) -> Frames:
         """Return those of these frame numbers that it holds."""
         part = slice(max(0, numbers.start - self.first), max(0, numbers.stop - self.first))
         first = max(self.first, numbers.start)
         return Frames(first, self.features[part], self.logits[part], self.faults[part], self.geometry)
 
     @classmethod
-    def joined(cls, parts: Sequence["Frames"]) -> "Frames":
+    def joined(cls, parts: Sequence[Frames]) -> Frames:
         """Lay successive parts end to end."""
         if len(parts) == 1:
             return parts[0]

@@ -65,7 +65,7 @@ def xdf_stream(name, values, stamps, rate_hz=0, kind="", labels=(), clock_offset
             yield time_s, _chunk(4, head + struct.pack("<dd", time_s - clock_offset_s, clock_offset_s))
         step = round(rate_hz) if 0 < rate_hz < len(values) else 1
         for start in range(0, len(values), step):
-            samples = [*map(sample, values[start : start + step], stamps[start : start + step])]
+            samples = [*map(sample, values[start : start + step], stamps[start : start + step], strict=True)]
             yield stamps[start], _chunk(3, head + struct.pack("<BI", 4, len(samples)) + b"".join(samples))
 
     return chunks

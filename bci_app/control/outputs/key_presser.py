@@ -105,7 +105,7 @@ class _Keyboard:
                     self._controller.tap(character)
 
 
-def _serve(keyboard: _Keyboard, messages: "queue.SimpleQueue[dict[str, Any]]") -> int:
+def _serve(keyboard: _Keyboard, messages: queue.SimpleQueue[dict[str, Any]]) -> int:
     """Follow the messages, and return the exit status."""
     valid_s = _FIRST_VALID_S
     while True:

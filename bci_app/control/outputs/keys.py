@@ -14,7 +14,7 @@ from bci_app.errors import OutputError
 _EXIT_S = 10.0
 
 
-def _start_presser() -> "subprocess.Popen[str]":
+def _start_presser() -> subprocess.Popen[str]:
     """Start it apart from our terminal and process group, so that what ends or freezes those leaves it running."""
     apart: dict[str, Any]
     if sys.platform == "win32":

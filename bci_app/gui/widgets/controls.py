@@ -1,7 +1,6 @@
 """Small widgets in the house style. Each has an accessible name, and shows users' text as plain text."""
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -22,15 +21,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-W = TypeVar("W", bound=QWidget)
-
 # A part of a row or column. A pair adds a stretch factor, and None is free space.
 Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 _PROGRESS_STEPS = 1000
 
 
-def named(widget: W, name: str) -> W:
+def named[W: QWidget](widget: W, name: str) -> W:
     """Give a widget the name that screen readers speak, and return it."""
     widget.setAccessibleName(name)
     return widget

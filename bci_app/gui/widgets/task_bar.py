@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
 from bci_app.gui.widgets.controls import button, label, progress_bar, row, show_progress
-
-Result = TypeVar("Result")
 
 
 class TaskBar(QWidget):
@@ -31,7 +29,7 @@ class TaskBar(QWidget):
         """Whether work is under way."""
         return self._future is not None
 
-    def start(
+    def start[Result](
         self, title: str, work: Callable[[Callable[[float], None]], Result], then: Callable[[Result], object]
     ) -> None:
         """Start work in place of any that is under way.

@@ -30,7 +30,7 @@ class TrialBrowser(QWidget):
         self.setLayout(column((self.map, 1), self.caption, (self.signal, 1), spacing=6))
         self.show_profile(None, ())
 
-    def show_profile(self, profile: Profile | None, outcomes: Sequence["TrialOutcome"]) -> None:
+    def show_profile(self, profile: Profile | None, outcomes: Sequence[TrialOutcome]) -> None:
         """Show the trials of a profile's latest sitting, whose signals are in `outcomes`."""
         self._profile = profile
         self._outcomes = outcomes

@@ -58,7 +58,7 @@ class Recentred:
         shrinkage: float = SHRINKAGE,
         memories: Sequence[int] = (RECENT_TRIALS,),
         rest: Samples | None = None,
-    ) -> "Recentred":
+    ) -> Recentred:
         """Shrink and re-centre covariances, which are in the order of recording.
 
         Parameters

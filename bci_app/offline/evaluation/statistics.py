@@ -55,7 +55,7 @@ class Lead:
     people: int
 
     @classmethod
-    def of(cls, ours: pd.Series, theirs: pd.Series) -> "Lead":
+    def of(cls, ours: pd.Series, theirs: pd.Series) -> Lead:
         """Compare two series of accuracies from 0 to 1, each indexed by person."""
         differences = 100 * (ours - theirs).dropna()
         points = float(differences.mean())

@@ -37,11 +37,11 @@ class Trials:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def __getitem__(self, which: slice) -> "Trials":
+    def __getitem__(self, which: slice) -> Trials:
         return replace(self, signals=self.signals[which], labels=self.labels[which])
 
     @classmethod
-    def joined(cls, parts: Iterable["Trials"]) -> "Trials":
+    def joined(cls, parts: Iterable[Trials]) -> Trials:
         """Lay sets of trials end to end, at the first one's rate."""
         first, *others = parts
         length = first.signals.shape[2]
