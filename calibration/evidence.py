@@ -3,6 +3,8 @@
 Logits are shaped (..., outputs): one for each class, then intent. With one class, a switch, intent decides alone.
 """
 
+from typing import cast
+
 import numpy as np
 from scipy.special import expit
 
@@ -53,7 +55,7 @@ def evidence(logits: Samples) -> Samples:
 def log_sum_exp(logits: Samples) -> Samples:
     """Return (...) from (..., outputs): the logarithm of the sum of their exponentials. SciPy's is far slower."""
     if logits.size <= _FEW_LOGITS:
-        return np.logaddexp.reduce(logits, axis=-1, dtype=float)
+        return cast(Samples, np.logaddexp.reduce(logits, axis=-1, dtype=float))
     # NumPy sums a short axis much faster when it comes first.
     by_output = np.ascontiguousarray(np.moveaxis(logits, -1, 0), dtype=float)
     largest = by_output.max(axis=0)

@@ -80,7 +80,7 @@ def _read_stretch(path: Path, signal: Samples, rate_hz: float, roles: Roles, opt
 
     if onsets is None and labels.shape == (len(samples),):
         markers = column_markers(labels, "", rate_hz, meaning)
-        onsets_s = np.array([row / rate_hz for row, _ in markers])
+        onsets_s: Samples = np.array([row / rate_hz for row, _ in markers])
         labels = np.array([text for _, text in markers])
     else:
         if onsets is None and labels.ndim == 2 and labels.shape[1] in (2, 3):

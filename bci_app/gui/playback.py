@@ -48,7 +48,7 @@ class Playback:
         else:
             result = calibrate_and_replay(recordings, progress)
         channels = motor_channels(result.profile.channels)
-        signals = []
+        signals: list[Samples] = []
         for timeline in result.timelines:
             # By identity, since files in different folders can have one name.
             recording = next(each for each in recordings if each.info is timeline.info)

@@ -186,7 +186,7 @@ class MotorImageryClassifier(ClassifierMixin, BaseEstimator):
         labels = self.profile_.paradigm.labels
         if self.follow:
             trials = replay(recording, self.profile_).trials
-            shares = np.array([[trial.probabilities[label] for label in labels] for trial in trials])
+            shares: Samples = np.array([[trial.probabilities[label] for label in labels] for trial in trials])
         else:
             shares = probabilities(self._separate_logits(recording, len(epochs), cue_s=max(0, -epochs.tmin)))
         # A profile that was added to may have more classes than the labels.
@@ -253,7 +253,7 @@ class MotorImageryClassifier(ClassifierMixin, BaseEstimator):
     def _recording(self, epochs: mne.BaseEpochs, names: Sequence[str], numbers: NDArray[np.int_]) -> Recording:
         """Return the trials as a recording in which trial i is cued as ``names[numbers[i]]``."""
         events = np.column_stack([np.arange(len(numbers)), np.zeros_like(numbers), numbers])
-        event_id = {names[number]: int(number) for number in np.unique(numbers)}
+        event_id = {names[number]: number for number in np.unique(numbers).tolist()}
         named = mne.EpochsArray(epochs.get_data(), epochs.info, events, epochs.tmin, event_id, verbose="error")
         return Recording(named, classes=names, channels=self.channels)
 

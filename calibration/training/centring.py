@@ -41,7 +41,8 @@ def centres_of(features: Mapping[str, Sequence[Samples]], network: FrozenNetwork
     rests = means.pop(REST)
     rest_shift = np.zeros(prior.shape[1])
     if rests:
-        rest_shift = (np.median if len(rests) >= _RESTS_FOR_MEDIAN else np.mean)(rests, axis=0) - prior[1]
+        typical = np.median(rests, axis=0) if len(rests) >= _RESTS_FOR_MEDIAN else np.mean(rests, axis=0)
+        rest_shift = typical - prior[1]
     # Balanced over classes, and worth nothing until each has a trial.
     trials = 0.0
     imagery_shift = np.zeros(prior.shape[1])

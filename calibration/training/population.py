@@ -165,7 +165,7 @@ class Population:
         # Otherwise 2 to 32 electrodes and their twins, placed as users would: mostly over motor cortex.
         chances = np.where(self._motor, 3.0, 1.0)
         size = min(count, int(np.exp(rng.uniform(np.log(2), np.log(32)))))
-        chosen = set(rng.choice(count, size, replace=False, p=chances / chances.sum()))
+        chosen = set(rng.choice(count, size, replace=False, p=chances / chances.sum()).tolist())
         if "C3" in self.channels and rng.random() < 0.8:
             chosen.add(self.channels.index("C3"))
         return sorted(chosen | {self._twins[i] for i in chosen} if self._twins else chosen)

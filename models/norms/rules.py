@@ -61,7 +61,7 @@ class HabituationRule:
 
     def __init__(self, gamma: float = GAMMA, phi: float = PHI, steps: int = STEPS, in_loop: bool = False) -> None:
         one_step = np.array([[1 - gamma, phi - 1], [gamma, 1 - phi]])
-        self._loop = np.linalg.matrix_power(one_step, steps).tolist()
+        self._loop: Any = np.linalg.matrix_power(one_step, steps).tolist()
         self.signal_gain: float = float((1 - gamma) ** steps) if in_loop else self._loop[0][0]
 
     def next_state[Array: Any](self, habituation: Array, mean: Array) -> Array:
