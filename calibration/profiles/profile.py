@@ -200,7 +200,7 @@ class Profile:
         """Return a copy whose thresholds allow about this many commands in a minute of rest."""
         return replace(self, thresholds=Thresholds.fit(self.rest, false_per_minute))
 
-    def as_module(self) -> HNShallowFBCSPNet:
+    def as_module(self) -> "HNShallowFBCSPNet":  # noqa: UP037 (unquoted, it fails inspect.signature)
         """Return the network as a torch module, which reads aligned (batch, channels, samples) at 100 Hz."""
         from bci_app.calibration.training.torch_network import thaw  # decoding needs no torch
 
