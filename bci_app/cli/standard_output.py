@@ -35,5 +35,5 @@ def print_result(text: str, end: str = "\n") -> None:
 
 
 def flush_results() -> None:
-    """Write whatever waits in standard output's buffer."""
+    """Write whatever waits in standard output's buffer, such as what a library printed."""
     print_result("", end="")
